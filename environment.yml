@@ -1,0 +1,36 @@
+# Everything that ./dev needs to build, test, lint and benchmark Pullback.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # The oldest Python and glibc that we support, so that what we build loads on older hosts.
+  - python=3.11
+  - sysroot_linux-64=2.28
+  # Build
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - ninja
+  - pkg-config
+  - dlpack>=1.0
+  - libhwy>=1.2
+  - swig>=4.4
+  - scikit-build-core
+  - pip
+  - go
+  - openjdk=17
+  - maven
+  # Test and lint
+  - libboost-devel
+  - pytest
+  - hypothesis
+  - ml_dtypes
+  - clang-tools
+  - ruff
+  - mypy
+  # Peers and data
+  - numpy
+  - pytorch-cpu
+  - scikit-learn
+  - pip:
+      - jax # conda-forge's build would force an older PyTorch

@@ -1,0 +1,34 @@
+// Checks of calls that must fail.
+#ifndef PULLBACK_TESTS_SUPPORT_REFUSAL_H_
+#define PULLBACK_TESTS_SUPPORT_REFUSAL_H_
+
+#include <string>
+#include <vector>
+
+#include "tests/support/call.h"
+
+namespace pullback::test {
+
+// The op fails with `code` and writes nothing. Its message starts with "<op_name>: ", and has
+// `argument` in it as a whole word.
+void ExpectRefusal(const std::string& op_name, const std::string& argument, const Op& op,
+                   pbk_code code = PBK_INVALID_ARGUMENT);
+
+// The same, while `tensor`, which the op reads, is replaced by `bad`.
+void ExpectRefusalWith(const std::string& op_name, const std::string& argument, const Op& op,
+                       Tensor& tensor, const Tensor& bad, pbk_code code = PBK_INVALID_ARGUMENT);
+
+struct NamedTensor {
+  std::string name;
+  Tensor* tensor;  // The variable that the op reads. It must not be empty.
+};
+
+// The op succeeds as it stands, and refuses what no op takes: a NULL context; each tensor in turn
+// malformed, too large or on a device that is not served; each output overlapping itself or the
+// first input.
+void ExpectCommonRefusals(const std::string& op_name, const std::vector<NamedTensor>& inputs,
+                          const std::vector<NamedTensor>& outputs, const Op& op);
+
+}  // namespace pullback::test
+
+#endif  // PULLBACK_TESTS_SUPPORT_REFUSAL_H_

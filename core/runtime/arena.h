@@ -1,0 +1,82 @@
+// Scratch memory. A call that repeats an earlier one allocates nothing.
+#ifndef PULLBACK_CORE_RUNTIME_ARENA_H_
+#define PULLBACK_CORE_RUNTIME_ARENA_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "core/runtime/block.h"
+
+namespace pullback {
+
+// A stack of memory for one thread. Tasks get their scratch before they start.
+class Arena {
+  struct Top {
+    size_t block = 0;
+    int64_t used = 0;
+  };
+
+ public:
+  // Frees, as it ends, all that was allocated since it began.
+  class Scope {
+   public:
+    explicit Scope(Arena& arena) : arena_(arena), top_(arena.top_) {}
+    Scope(const Scope&) = delete;
+    ~Scope() { arena_.top_ = top_; }
+
+   private:
+    Arena& arena_;
+    Top top_;
+  };
+
+  // Uninitialised room for rows x columns elements, on a cache-line boundary.
+  template <class T>
+  T* Allocate(int64_t rows, int64_t columns = 1) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    int64_t bytes = 0;
+    if (__builtin_mul_overflow(rows, columns, &bytes) ||
+        __builtin_mul_overflow(bytes, sizeof(T), &bytes)) {
+      throw std::bad_alloc();
+    }
+    return reinterpret_cast<T*>(AllocateBytes(bytes));
+  }
+
+  // `count` value-initialised elements: zeros, for numbers.
+  template <class T>
+  std::span<T> Make(int64_t count) {
+    T* items = Allocate<T>(count);
+    std::uninitialized_value_construct_n(items, count);
+    return {items, static_cast<size_t>(count)};
+  }
+
+ private:
+  friend class ArenaPool;
+
+  std::byte* AllocateBytes(int64_t bytes);
+
+  std::vector<Block> blocks_;
+  int64_t capacity_ = 0;
+  Top top_;
+  std::unique_ptr<Arena> next_idle_;
+};
+
+// A context's idle arenas: each concurrent call borrows its own.
+class ArenaPool {
+ public:
+  std::unique_ptr<Arena> Borrow();
+  void Return(std::unique_ptr<Arena> arena) noexcept;
+  void Clear() noexcept;
+
+ private:
+  std::unique_ptr<Arena> first_idle_;
+  int64_t idle_bytes_ = 0;
+};
+
+}  // namespace pullback
+
+#endif  // PULLBACK_CORE_RUNTIME_ARENA_H_

@@ -1,0 +1,136 @@
+#include "core/runtime/block.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdlib>
+
+#include "core/runtime/process_lock.h"
+#include "core/tensor/error.h"
+#include "core/tensor/integers.h"
+
+namespace pullback {
+namespace {
+
+// From this size up, malloc would map and unmap the memory at each call.
+constexpr int64_t kLargeBlock = 128 << 10;
+constexpr int64_t kHugePage = 2 << 20;
+constexpr int64_t kAddressSpace = int64_t{1} << 56;
+
+// Room for the results of one large training step.
+constexpr int64_t kMaxCachedBytes = 512 << 20;
+constexpr int kMaxCachedBlocks = 64;
+
+struct Mapping {
+  std::byte* data = nullptr;
+  int64_t size = 0;
+};
+
+class MappingCache {
+ public:
+  // The smallest mapping that holds `bytes` and would be at least half used; of several, the
+  // newest, which is likeliest to be in the CPU's caches.
+  Mapping Take(int64_t bytes) {
+    const auto lock = LockProcess();
+    int best = -1;
+    for (int i = 0; i < count_; ++i) {
+      const int64_t size = oldest_first_[i].size;
+      if (size >= bytes && size <= (best < 0 ? 2 * bytes : oldest_first_[best].size)) best = i;
+    }
+    return best < 0 ? Mapping{} : Remove(best);
+  }
+
+  void Put(Mapping mapping) {
+    if (mapping.size > kMaxCachedBytes) {
+      munmap(mapping.data, mapping.size);
+      return;
+    }
+    const auto lock = LockProcess();
+    while (count_ == kMaxCachedBlocks || bytes_ + mapping.size > kMaxCachedBytes) UnmapOldest();
+    oldest_first_[count_++] = mapping;
+    bytes_ += mapping.size;
+  }
+
+  void Clear() {
+    const auto lock = LockProcess();
+    while (count_ > 0) UnmapOldest();
+  }
+
+ private:
+  Mapping Remove(int index) {
+    const Mapping mapping = oldest_first_[index];
+    std::shift_left(oldest_first_.begin() + index, oldest_first_.begin() + count_--, 1);
+    bytes_ -= mapping.size;
+    return mapping;
+  }
+
+  void UnmapOldest() {
+    const Mapping oldest = Remove(0);
+    munmap(oldest.data, oldest.size);
+  }
+
+  std::array<Mapping, kMaxCachedBlocks> oldest_first_;
+  int count_ = 0;
+  int64_t bytes_ = 0;
+};
+
+constinit MappingCache cache;
+
+// Four sizes per doubling, so that results of slowly changing shape find each other's blocks.
+int64_t SizeClass(int64_t bytes) {
+  return RoundUp(bytes, static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(bytes))) / 4);
+}
+
+Mapping Map(int64_t size) {
+  // Only an aligned range gets huge pages: map more than is needed, then trim both ends.
+  const int64_t slack = size >= kHugePage ? kHugePage : 0;
+  void* mapped =
+      mmap(nullptr, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return {};
+  auto* data = static_cast<std::byte*>(mapped);
+  if (slack == 0) return {data, size};
+
+  const uintptr_t head = -reinterpret_cast<uintptr_t>(data) % kHugePage;
+  if (head > 0) munmap(data, head);
+  munmap(data + head + size, slack - head);
+  madvise(data + head, size, MADV_HUGEPAGE);
+  return {data + head, size};
+}
+
+Mapping AllocateLarge(int64_t bytes) {
+  Mapping mapping = cache.Take(bytes);
+  if (mapping.data == nullptr) mapping = Map(SizeClass(bytes));
+  if (mapping.data == nullptr) {
+    cache.Clear();
+    mapping = Map(SizeClass(bytes));
+  }
+  return mapping;
+}
+
+}  // namespace
+
+Block::Block(int64_t bytes) {
+  if (bytes <= kLargeBlock - kCacheLine) {
+    size_ = RoundUp(std::max<int64_t>(bytes, 1), kCacheLine);
+    data_ = static_cast<std::byte*>(std::aligned_alloc(kCacheLine, size_));
+  } else if (bytes < kAddressSpace) {
+    const Mapping mapping = AllocateLarge(std::max(bytes, kLargeBlock));
+    data_ = mapping.data;
+    size_ = mapping.size;
+  }
+  if (data_ == nullptr) throw std::bad_alloc();
+}
+
+Block::~Block() {
+  if (size_ < kLargeBlock) {
+    std::free(data_);
+  } else {
+    cache.Put({data_, size_});
+  }
+}
+
+void ReleaseCachedBlocks() { cache.Clear(); }
+
+}  // namespace pullback

@@ -160,8 +160,8 @@ PBK_API pbk_error* pbk_copy(pbk_context* context, const DLTensor* source, uint32
  * It borrows both `data` and `shape`. */
 static inline DLTensor pbk_host_tensor(const void* data, DLDataTypeCode code, uint8_t bits,
                                        int32_t ndim, const int64_t* shape) {
-  DLTensor tensor = {(void*)data, {kDLCPU, 0}, ndim, {(uint8_t)code, bits, 1}, (int64_t*)shape,
-                     NULL,        0};
+  DLTensor tensor = {(void*)data,     {kDLCPU, 0}, ndim, {(uint8_t)code, bits, 1},
+                     (int64_t*)shape, NULL,        0};
   return tensor;
 }
 #endif
@@ -274,13 +274,10 @@ PBK_API pbk_error* pbk_batch_norm_elemt_infer(pbk_context* context, const DLTens
 
 /* This rank's sum_dy = grad_bias = sum(grad), sum_dy_xmu = sum(grad * (x - mean)) and
  * grad_weight = sum_dy_xmu * invstd. */
-PBK_API pbk_error* pbk_batch_norm_backward_reduce(pbk_context* context, const DLTensor* grad,
-                                                  const DLTensor* x, const DLTensor* mean,
-                                                  const DLTensor* invstd, uint32_t flags,
-                                                  const DLTensor* sum_dy,
-                                                  const DLTensor* sum_dy_xmu,
-                                                  const DLTensor* grad_weight,
-                                                  const DLTensor* grad_bias);
+PBK_API pbk_error* pbk_batch_norm_backward_reduce(
+    pbk_context* context, const DLTensor* grad, const DLTensor* x, const DLTensor* mean,
+    const DLTensor* invstd, uint32_t flags, const DLTensor* sum_dy, const DLTensor* sum_dy_xmu,
+    const DLTensor* grad_weight, const DLTensor* grad_bias);
 /* One spec serves all four outputs. As in torch_npu, it says float16 when x and mean both are. */
 PBK_API pbk_error* pbk_batch_norm_backward_reduce_infer(pbk_context* context, const DLTensor* x,
                                                         const DLTensor* mean,

@@ -1,0 +1,56 @@
+#include <exception>
+#include <new>
+#include <string>
+
+#include "capi/guard.h"
+
+struct pbk_error {
+  pbk_code code;
+  const char* message;
+};
+
+namespace pullback {
+namespace {
+
+// Static, since there may be no memory to make one.
+constinit pbk_error out_of_memory{PBK_OUT_OF_MEMORY, "out of memory"};
+
+struct OwnedError : pbk_error {
+  OwnedError(pbk_code code, const char* op, const char* what)
+      : pbk_error{code, nullptr}, text(Concat(op, ": ", what)) {
+    message = text.c_str();
+  }
+  std::string text;
+};
+
+}  // namespace
+
+pbk_error* CurrentError(const char* op) noexcept {
+  try {
+    try {
+      throw;
+    } catch (const Error& error) {
+      return new OwnedError(error.code(), op, error.what());
+    } catch (const std::bad_alloc&) {
+      return &out_of_memory;
+    } catch (const std::exception& error) {
+      return new OwnedError(PBK_INTERNAL, op, error.what());
+    } catch (...) {
+      return new OwnedError(PBK_INTERNAL, op, "an unknown exception");
+    }
+  } catch (const std::bad_alloc&) {
+    return &out_of_memory;
+  }
+}
+
+}  // namespace pullback
+
+pbk_code pbk_error_code(const pbk_error* error) { return error != nullptr ? error->code : PBK_OK; }
+
+const char* pbk_error_message(const pbk_error* error) {
+  return error != nullptr ? error->message : "";
+}
+
+void pbk_error_destroy(pbk_error* error) {
+  if (error != &pullback::out_of_memory) delete static_cast<pullback::OwnedError*>(error);
+}

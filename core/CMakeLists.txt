@@ -1,0 +1,17 @@
+# Each layer includes only those above it in this list.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+  tensor/*.cc    # views, dtypes, errors
+  runtime/*.cc   # threads, memory, contexts
+  cpu/*.cc       # the CPU back end, which computes the structs of problems/
+  ops/*.cc)      # validation, which builds them
+
+add_library(pullback_core OBJECT ${sources})
+target_include_directories(pullback_core PUBLIC ${PROJECT_SOURCE_DIR} ../capi/include)
+target_include_directories(pullback_core SYSTEM PUBLIC ${DLPACK_INCLUDE_DIR} ${HIGHWAY_INCLUDE_DIR})
+target_compile_definitions(pullback_core PRIVATE HWY_HEADER_ONLY)
+# Kernels fuse a multiply and an add only where they say so: otherwise the body of a loop and its
+# tail could round differently, and results would depend on where threads split the work.
+target_compile_options(pullback_core PUBLIC
+  -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections
+  -fvisibility=hidden -fvisibility-inlines-hidden)
+target_link_libraries(pullback_core PUBLIC Threads::Threads)

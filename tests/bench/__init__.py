@@ -1,0 +1,1 @@
+"""Times Pullback beside PyTorch, JAX and NumPy. Run it with `./dev bench`."""

@@ -1,0 +1,191 @@
+"""Figures that must stay within a bound: call cost, memory, growth, cliffs and threading."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from .catalog import BACKWARD, LSTM_SPEECH
+from .contenders import NUMPY, PULLBACK, PYTORCH, Contender
+from .machine import run_probe
+from .race import race
+from .session import Session
+from .table import Table, cell
+from .worker import Worker
+from .workloads import Lstm, Matmul, Memcpy, Norm, Repeat, Transpose, Workload
+
+Entry = tuple[Contender, Workload]
+
+# Allowed on top of growth in proportion to the work: the larger size gets less from the caches.
+GROWTH_ALLOWANCE = 1.2
+TINY_MATMUL = Matmul((4, 4), (4, 4))
+SMALL_LSTM = Lstm(steps=63, batch=1, features=24, hidden=32, bidirectional=True)
+
+
+class Meter(contextlib.ExitStack):
+    """Takes measurements, and keeps the workers that they start."""
+
+    def __init__(self, rounds: int) -> None:
+        super().__init__()
+        self._rounds = rounds
+        self.worker = functools.cache(lambda contender: self.enter_context(Worker(contender)))
+
+    def seconds(self, *entries: Entry) -> list[float]:
+        outcomes = race([(self.worker(who), work) for who, work in entries], self._rounds)
+        return [outcome.seconds for outcome in outcomes if outcome]
+
+
+@dataclass(frozen=True)
+class Budget:
+    name: str
+    unit: str
+    bound: float | None  # None for a figure that is shown for comparison.
+    measure: Callable[[Meter], float]
+
+
+def _on_threads(threads: int) -> Contender:
+    named = replace(PULLBACK, name=f"Pullback on {threads}")
+    return named.with_environment({"PULLBACK_NUM_THREADS": str(threads)})
+
+
+def _time_ratio(
+    name: str, bound: float, first: Entry, second: Entry, *, either: bool = False
+) -> Budget:
+    """The first time over the second or, with `either`, the longer over the shorter."""
+
+    def measure(meter: Meter) -> float:
+        one, other = meter.seconds(first, second)
+        return max(one / other, other / one) if either else one / other
+
+    return Budget(name, "x", bound, measure)
+
+
+def _fresh_worker(contender: Contender) -> Worker:
+    """A process with nothing cached, and with malloc as users have it."""
+    return Worker(replace(contender, environment={}))
+
+
+def _peak_mib(workload: Workload, contender: Contender = PULLBACK) -> float:
+    with _fresh_worker(contender) as worker:
+        return worker.ask(Session.peak_mib, workload)
+
+
+def calls() -> Iterator[Budget]:
+    probe = functools.cache(lambda: run_probe("pullback_bench_calls"))
+
+    def from_python(name: str, bound: float | None, contender: Contender) -> Budget:
+        return Budget(name, "µs", bound, lambda m: m.seconds((contender, TINY_MATMUL))[0] * 1e6)
+
+    yield Budget("4x4 matmul backward from C", "µs", 1, lambda _: probe()["matmul_microseconds"])
+    yield from_python("4x4 matmul backward, NumPy arrays", 15, PULLBACK)
+    on_tensors = replace(PULLBACK, arrays=PYTORCH.arrays)
+    yield from_python("4x4 matmul backward, PyTorch tensors", 15, on_tensors)
+    yield from_python("4x4 matmul backward by PyTorch, at its best", None, PYTORCH)
+    name = "allocations in a small LSTM's second training step, from C"
+    yield Budget(name, "", 0, lambda _: probe()["lstm_allocations"])
+    step = Lstm(steps=1, batch=1, features=650, hidden=650, op="lstm")
+    yield _time_ratio("one LSTM step, H=650, over PyTorch's", 1, (PULLBACK, step), (PYTORCH, step))
+
+
+def memory() -> Iterator[Budget]:
+    speech = replace(LSTM_SPEECH, steps=1000)
+    name = "peak of lstm-speech at T=1000"
+    yield Budget(name, "MiB", 520, lambda _: _peak_mib(speech))
+    yield Budget(f"{name}, PyTorch", "MiB", None, lambda _: _peak_mib(speech, PYTORCH))
+
+    broadcast = Matmul((512, 16, 1, 64), (16, 64, 64))
+    results_mib = sum(operand.nbytes for operand in broadcast.inputs()[1:]) / 2**20
+    name = f"peak of {broadcast} beyond its results"
+    yield Budget(name, "MiB", 8, lambda _: _peak_mib(broadcast) - results_mib)
+
+    def creep(_: Meter) -> float:
+        with _fresh_worker(PULLBACK) as worker:
+            return worker.ask(Session.creep_mib, Lstm(steps=2000, batch=4, features=16, hidden=32))
+
+    yield Budget("memory gained over 2,000 LSTM calls of different T", "MiB", None, creep)
+
+
+def growth() -> Iterator[Budget]:
+    lstm = Lstm(steps=100, batch=16, features=128, hidden=128)
+    # The data-movement sizes start past the caches, so that both ends run at the speed of memory.
+    families: dict[str, Callable[[int], Workload]] = {
+        "lstm steps": lambda n: replace(lstm, steps=n * lstm.steps),
+        "lstm batch": lambda n: replace(lstm, batch=n * lstm.batch),
+        "matmul batch": lambda n: Matmul((n * 96, 128, 64), (n * 96, 64, 128)),
+        "repeat elements": lambda n: Repeat((n * 8192, 384), dim=0, repeats=13, ragged=True),
+        "transpose elements": lambda n: Transpose((n * 4000, 3000), (n * 4000, 3000), (1, 0)),
+        "norm elements": lambda n: Norm((n * 16, 256, 56, 56)),
+    }
+
+    def peak_ratio(large: Workload, small: Workload, _: Meter) -> float:
+        return _peak_mib(large) / max(_peak_mib(small), 1)  # A peak below 1 MiB is noise.
+
+    bound = 10 * GROWTH_ALLOWANCE
+    for name, scaled in families.items():
+        large, small = scaled(10), scaled(1)
+        yield _time_ratio(f"time at 10x the {name}", bound, (PULLBACK, large), (PULLBACK, small))
+        measure = functools.partial(peak_ratio, large, small)
+        yield Budget(f"peak memory at 10x the {name}", "x", bound, measure)
+
+
+def cliffs() -> Iterator[Budget]:
+    def ours(name: str, bound: float, first: Workload, second: Workload) -> Budget:
+        return _time_ratio(name, bound, (PULLBACK, first), (PULLBACK, second))
+
+    short, long = (Lstm(steps=steps, batch=8, features=32, hidden=32) for steps in (250, 4000))
+    packed_short, packed_long = (replace(w, shortest=w.steps) for w in (short, long))
+    yield ours("packed over padded LSTM, T=250", 1.2, packed_short, short)
+    yield ours("packed over padded LSTM, T=4000", 1.2, packed_long, long)
+    yield ours("packed LSTM, T=4000 over T=250", 16 * GROWTH_ALLOWANCE, packed_long, packed_short)
+
+    positive = Lstm(steps=300, batch=16, features=128, hidden=128, saturating_x=0.1)
+    negative = replace(positive, saturating_x=-0.1)
+    prone_to_subnormals = {
+        "x negated": negative,
+        "decaying gradients": replace(positive, last_step_loss=True),
+        "x negated and decaying gradients": replace(negative, last_step_loss=True),
+    }
+    for threads in (1, 2):
+        who = _on_threads(threads)
+        for change, workload in prone_to_subnormals.items():
+            name = f"saturated LSTM, {change}, threads={threads}"
+            yield _time_ratio(name, 1.5, (who, workload), (who, positive), either=True)
+
+    cube = Matmul((512, 512), (512, 512))
+    for dtype in ("bfloat16", "float16"):
+        yield ours(f"512x512 matmul, {dtype} over float32", 2, replace(cube, dtype=dtype), cube)
+
+    repeat = Repeat((1024, 1024), dim=0, repeats=4)
+    name = "repeat backward of [4096, 1024] over a memcpy"
+    yield _time_ratio(name, 2, (PULLBACK, repeat), (NUMPY, Memcpy(repeat.output)))
+
+    even, odd = ((PULLBACK, Transpose((n, n), (n, n), (1, 0))) for n in (2048, 2047))
+    yield _time_ratio("transpose of 2048x2048 against 2047x2047", 1.5, even, odd, either=True)
+
+
+def threads() -> Iterator[Budget]:
+    workloads = {**BACKWARD, "lstm-small": SMALL_LSTM, "matmul-4x4": TINY_MATMUL}
+    for name, workload in workloads.items():
+        two, one = (_on_threads(2), workload), (_on_threads(1), workload)
+        yield _time_ratio(f"{name}, two threads over one", 1.1, two, one)
+
+
+SUITES: dict[str, Callable[[], Iterator[Budget]]] = {
+    suite.__name__: suite for suite in (calls, memory, growth, cliffs, threads)
+}
+
+
+def check(budgets: Sequence[Budget], rounds: int) -> list[dict[str, object]]:
+    """Prints each figure beside its bound, and returns them all."""
+    width = max(len(budget.name) for budget in budgets)
+    table = Table({"Measurement": -width, "Figure": 12, "At most": 12, "Holds": -5})
+    rows: list[dict[str, object]] = []
+    with Meter(rounds) as meter:
+        for budget in budgets:
+            figure, bound, unit = budget.measure(meter), budget.bound, f" {budget.unit}"
+            verdict = "-" if bound is None else "yes" if figure <= bound else "NO"
+            table.add(budget.name, cell(figure, unit), cell(bound, unit), verdict)
+            rows.append(
+                {"name": budget.name, "figure": figure, "bound": bound, "unit": budget.unit}
+            )
+    return rows

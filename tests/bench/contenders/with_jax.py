@@ -1,0 +1,95 @@
+"""JAX under jit, which drops whatever part of the forward pass a gradient does not need."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from ..arrays import Array
+from ..timing import Call
+from ..workloads import Lstm, Matmul, Norm, Repeat, Transpose
+
+VERSION = jax.__version__
+
+
+def from_numpy(array: Array) -> jax.Array:
+    """JAX has no strides: a channels-last tensor is one whose axes are in that order."""
+    return jnp.asarray(array if array.flags.c_contiguous else np.moveaxis(array, 1, -1))
+
+
+def to_numpy(array: jax.Array) -> Array:
+    return np.asarray(array)
+
+
+def _jit(function: Callable[..., Sequence[jax.Array]], *arguments: jax.Array) -> Call:
+    compiled = jax.jit(function)
+    return lambda: jax.block_until_ready(compiled(*arguments))
+
+
+def _backward(forward: Callable[..., jax.Array], grad: jax.Array, *primals: jax.Array) -> Call:
+    return _jit(lambda grad, *primals: jax.vjp(forward, *primals)[1](grad), grad, *primals)
+
+
+def _lstm_direction(x: jax.Array, params: Sequence[jax.Array], reverse: bool) -> jax.Array:
+    w_ih, w_hh, b_ih, b_hh = params
+
+    def step(state: Any, projected: jax.Array) -> tuple[Any, jax.Array]:
+        h, c = state
+        i, f, g, o = jnp.split(projected + h @ w_hh.T, 4, axis=-1)
+        c = jax.nn.sigmoid(f) * c + jax.nn.sigmoid(i) * jnp.tanh(g)
+        h = jax.nn.sigmoid(o) * jnp.tanh(c)
+        return (h, c), h
+
+    zeros = jnp.zeros((x.shape[1], w_hh.shape[1]), x.dtype)
+    return jax.lax.scan(step, (zeros, zeros), x @ w_ih.T + (b_ih + b_hh), reverse=reverse)[1]
+
+
+def _lstm(w: Lstm, x: jax.Array, *params: jax.Array) -> jax.Array:
+    cells = (params[start : start + 4] for start in range(0, len(params), 4))
+    for _ in range(w.layers):
+        outputs = [_lstm_direction(x, next(cells), bool(d)) for d in range(w.directions)]
+        x = jnp.concatenate(outputs, axis=-1)
+    return x
+
+
+def lstm_training(w: Lstm, grad_y: jax.Array, x: jax.Array, *params: jax.Array) -> Call | None:
+    if w.shortest is not None:  # JAX has no packed sequences.
+        return None
+
+    def train(grad_y: jax.Array, *primals: jax.Array) -> list[jax.Array]:
+        y, backward = jax.vjp(functools.partial(_lstm, w), *primals)
+        return [y, *backward(grad_y)]
+
+    return _jit(train, grad_y, x, *params)
+
+
+def matmul_backward(w: Matmul, grad: jax.Array, a: jax.Array, b: jax.Array) -> Call:
+    return _backward(jnp.matmul, grad, a, b)
+
+
+def repeat_interleave_backward(w: Repeat, grad: jax.Array) -> Call:
+    x = jnp.zeros(w.input, grad.dtype)
+    if not w.ragged:
+        return _backward(lambda x: jnp.repeat(x, w.repeats, w.dim), grad, x)
+    # The gather that jnp.repeat comes down to, with its indices worked out beforehand.
+    sources = np.repeat(np.arange(w.input[w.dim]), w.counts())
+    return _backward(lambda x: jnp.take(x, sources, w.dim, indices_are_sorted=True), grad, x)
+
+
+def confusion_transpose_backward(w: Transpose, grad: jax.Array) -> Call:
+    return _jit(lambda grad: [grad.transpose(w.inverse_perm).reshape(w.input)], grad)
+
+
+def batch_norm_backward_reduce(w: Norm, *inputs: jax.Array) -> Call:
+    axes = tuple(range(len(w.shape) - 1)) if w.channels_last else w.reduced_axes
+
+    def reduce(
+        grad: jax.Array, x: jax.Array, mean: jax.Array, invstd: jax.Array
+    ) -> list[jax.Array]:
+        grad = grad.astype(mean.dtype)
+        return [(grad * (x - jnp.expand_dims(mean, axes))).sum(axes) * invstd, grad.sum(axes)]
+
+    return _jit(reduce, *inputs[:4])

@@ -1,0 +1,91 @@
+"""What a worker process does on request."""
+
+import importlib
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from .arrays import Array, Shape
+from .contenders import Contender
+from .timing import Call, median_seconds
+from .workloads import Lstm, Workload
+
+SAMPLE_SIZE = 16_384
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A result's shape, and its values at places that depend on the shape alone."""
+
+    shape: Shape
+    values: Array
+
+
+def _sample(result: Array) -> Sample:
+    places = np.random.default_rng(0).integers(result.size, size=SAMPLE_SIZE)
+    return Sample(result.shape, result.flat[places].astype(np.float64))
+
+
+def _memory_mib(field: str) -> float:
+    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
+def _load(module: str) -> ModuleType:
+    return importlib.import_module(f".contenders.{module}", __package__)
+
+
+class Session:
+    """One contender, and the workloads that it has ready to time."""
+
+    def __init__(self, contender: Contender) -> None:
+        self._ops = _load(contender.ops)
+        self._arrays = _load(contender.arrays)
+        self._calls: dict[Workload, Call] = {}
+
+    def version(self) -> str:
+        return str(self._ops.VERSION)
+
+    def set_up(self, workload: Workload) -> Call | None:
+        if not hasattr(self._ops, workload.op):
+            return None
+        inputs = map(self._arrays.from_numpy, workload.inputs())
+        call: Call | None = getattr(self._ops, workload.op)(workload, *inputs)
+        return call
+
+    def prepare(self, workload: Workload) -> list[Sample] | None:
+        """Warms up, and samples the results. None if the contender cannot run the workload."""
+        if (call := self.set_up(workload)) is None:
+            return None
+        self._calls[workload] = call
+        return [_sample(self._arrays.to_numpy(result)) for result in call()]
+
+    def time(self, workload: Workload) -> float:
+        return median_seconds(self._calls[workload])
+
+    def forget(self) -> None:
+        self._calls.clear()
+
+    def peak_mib(self, workload: Workload) -> float:
+        """What a first call adds to the peak of resident memory, its results included."""
+        call = self.set_up(workload)
+        assert call is not None
+        Path("/proc/self/clear_refs").write_text("5")  # Resets the peak to what is resident now.
+        before = _memory_mib("VmRSS")
+        call()
+        return _memory_mib("VmHWM") - before
+
+    def creep_mib(self, longest: Lstm) -> float:
+        """What one call at each shorter length adds to resident memory, after the longest."""
+        resident = []
+        for steps in [
+            longest.steps,
+            *np.random.default_rng(0).permutation(range(1, longest.steps)),
+        ]:
+            call = self.set_up(replace(longest, steps=int(steps)))
+            assert call is not None
+            call()
+            resident.append(_memory_mib("VmRSS"))
+        return max(resident) - resident[0]

@@ -1,0 +1,217 @@
+#include "arguments.h"
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "handles.h"
+
+namespace pullback::python {
+namespace {
+
+template <class Integer>
+bool ConvertInteger(PyObject* object, const Where& where, const char* expected, Integer* out) {
+  const Reference index(PyNumber_Index(object));
+  if (!index) return Refuse(where, object, "an integer");
+  const auto value = [&index] {
+    if constexpr (std::is_signed_v<Integer>) {
+      return PyLong_AsLongLong(index.get());
+    } else {
+      return PyLong_AsUnsignedLongLong(index.get());
+    }
+  }();
+  if (PyErr_Occurred() != nullptr || !std::in_range<Integer>(value)) {
+    return Refuse(where, object, expected);
+  }
+  *out = static_cast<Integer>(value);
+  return true;
+}
+
+template <class Pointer>
+bool ConvertAddress(PyObject* object, const Where& where, Pointer* out) {
+  uint64_t address = 0;
+  if (!Convert(object, where, &address)) return false;
+  *out = reinterpret_cast<Pointer>(address);  // NOLINT(performance-no-int-to-ptr)
+  return true;
+}
+
+// Whether tensor.<method>() returns False.
+bool Denies(PyObject* tensor, PyObject* method) {
+  return Reference(PyObject_CallMethodObjArgs(tensor, method, nullptr)).get() == Py_False;
+}
+
+}  // namespace
+
+bool Convert(PyObject* object, const Where& where, int32_t* out) {
+  return ConvertInteger(object, where, "an integer in [-2^31, 2^31)", out);
+}
+
+bool Convert(PyObject* object, const Where& where, uint32_t* out) {
+  return ConvertInteger(object, where, "an integer in [0, 2^32)", out);
+}
+
+bool Convert(PyObject* object, const Where& where, int64_t* out) {
+  return ConvertInteger(object, where, "an integer in [-2^63, 2^63)", out);
+}
+
+bool Convert(PyObject* object, const Where& where, uint64_t* out) {
+  return ConvertInteger(object, where, "an integer in [0, 2^64)", out);
+}
+
+bool Convert(PyObject* object, const Where& where, double* out) {
+  *out = PyFloat_AsDouble(object);
+  return PyErr_Occurred() == nullptr || Refuse(where, object, "a number");
+}
+
+TensorArgument::~TensorArgument() {
+  if (exported_ != nullptr && exported_->deleter != nullptr) exported_->deleter(exported_);
+}
+
+bool TensorArgument::Take(PyObject* object, const Where& where) {
+  if (object == Py_None) return true;
+  const Module& module = TheModule();
+  if (PyObject* table =
+          PyDict_GetItem(module.direct_types, reinterpret_cast<PyObject*>(Py_TYPE(object)))) {
+    if (table == Py_None ? TryNumpy(object) : TryTorch(object, table)) return true;
+    PyErr_Clear();
+  }
+  if (!owner_.Reset(IsBlock(object)
+                        ? Py_NewRef(object)
+                        : PyObject_CallFunction(module.borrow, "ON", object, where.ToString()))) {
+    return false;
+  }
+  const pbk_tensor* tensor = TensorOf(owner_.get());
+  if (tensor != nullptr) view_ = pbk_tensor_view(tensor);
+  return tensor != nullptr;
+}
+
+// The capsule is left unconsumed, so that its own destructor runs the deleter.
+bool TensorArgument::TryNumpy(PyObject* array) {
+  const Module& module = TheModule();
+  const Reference method(PyObject_GetAttr(array, module.dlpack_name));
+  if (!method ||
+      !owner_.Reset(PyObject_Call(method.get(), module.empty_tuple, module.dlpack_keywords))) {
+    return false;
+  }
+  const auto* managed =
+      static_cast<DLManagedTensorVersioned*>(PyCapsule_GetPointer(owner_.get(), kVersionedCapsule));
+  if (managed != nullptr) view_ = &managed->dl_tensor;
+  return managed != nullptr;
+}
+
+// The exchange table drops PyTorch's lazy flags without a word: negated, conjugated and all zeros.
+bool TensorArgument::TryTorch(PyObject* tensor, PyObject* exchange_table) {
+  const auto* table =
+      static_cast<DLPackExchangeAPI*>(PyCapsule_GetPointer(exchange_table, "dlpack_exchange_api"));
+  if (table == nullptr || table->header.version.major != DLPACK_MAJOR_VERSION ||
+      !Denies(tensor, TheModule().is_neg_name) || !Denies(tensor, TheModule().is_zero_name) ||
+      table->managed_tensor_from_py_object_no_sync(tensor, &exported_) != 0) {
+    return false;
+  }
+  view_ = &exported_->dl_tensor;
+  return view_->data != nullptr && view_->device.device_type == kDLCPU &&
+         (view_->dtype.code != kDLComplex || Denies(tensor, TheModule().is_conj_name));
+}
+
+bool TensorList::Take(PyObject* sequence, const Where& where) {
+  const Reference items(PySequence_Tuple(sequence));
+  if (!items) return Refuse(where, sequence, "a sequence of tensors");
+  const Py_ssize_t count = PyTuple_Size(items.get());
+  if (!Allocate(count) || !tensors_.Allocate(count)) return false;
+  for (Py_ssize_t i = 0; i < count; ++i) {
+    if (!tensors_.get()[i].Take(PyTuple_GetItem(items.get(), i), where[i])) return false;
+    get()[i] = tensors_.get()[i].get();
+  }
+  return true;
+}
+
+bool IntegerList::Take(PyObject* sequence, const Where& where) {
+  // An iterator would be spent by the _infer call, and a set has no order.
+  const Reference items(PySequence_Check(sequence) != 0 ? PySequence_Tuple(sequence) : nullptr);
+  if (!items) return Refuse(where, sequence, "a sequence of integers");
+  const Py_ssize_t count = PyTuple_Size(items.get());
+  if (!Allocate(count)) return false;
+  for (Py_ssize_t i = 0; i < count; ++i) {
+    if (!Convert(PyTuple_GetItem(items.get(), i), where[i], &get()[i])) return false;
+  }
+  return true;
+}
+
+bool SpecList::Take(PyObject* count, const Where& where) {
+  uint64_t size = 0;
+  return Convert(count, where, &size) && Allocate(size);
+}
+
+bool SpecArgument::Take(PyObject* spec, const Where& where) {
+  if (PyBytes_Check(spec) && PyBytes_Size(spec) == sizeof value_) {
+    std::memcpy(&value_, PyBytes_AsString(spec), sizeof value_);
+    return true;
+  }
+  PyObject* sizes = nullptr;
+  IntegerList shape;
+  if (PyArg_ParseTuple(spec, "(ii)(bb)O", &value_.device.device_type, &value_.device.device_id,
+                       &value_.dtype.code, &value_.dtype.bits, &sizes) == 0 ||
+      !shape.Take(sizes, where)) {
+    return false;
+  }
+  if (shape.size() > PBK_MAX_RANK) return Refuse(where, sizes, "a shape of lower rank");
+  value_.dtype.lanes = 1;
+  value_.ndim = static_cast<int32_t>(shape.size());
+  std::copy_n(shape.get(), shape.size(), value_.shape);
+  return true;
+}
+
+bool ContextOptions::Take(PyObject* fields, const Where& where) {
+  value_ = PBK_CONTEXT_OPTIONS_INIT;
+  PyObject* threads = nullptr;
+  PyObject* device = nullptr;
+  PyObject* stream = nullptr;
+  PyObject* parallel_for = nullptr;
+  PyObject* data = nullptr;
+  return PyArg_ParseTuple(fields, "OiOOOO", &threads, &value_.fallback, &device, &stream,
+                          &parallel_for, &data) != 0 &&
+         Convert(threads, {where.function, "threads"}, &value_.threads) &&
+         Convert(device, {where.function, "npu_device"}, &value_.npu_device) &&
+         ConvertAddress(stream, {where.function, "npu_stream"}, &value_.npu_stream) &&
+         ConvertAddress(parallel_for, {where.function, "parallel_for"}, &value_.parallel_for) &&
+         ConvertAddress(data, {where.function, "parallel_for_data"}, &value_.parallel_for_data);
+}
+
+bool LstmOptions::Take(PyObject* fields, const Where& where) {
+  value_ = PBK_LSTM_OPTIONS_INIT;
+  PyObject* layers = nullptr;
+  PyObject* dropout = nullptr;
+  PyObject* seed = nullptr;
+  PyObject* batch_sizes = nullptr;
+  PyObject* lengths = nullptr;
+  PyObject* resets = nullptr;
+  const bool taken =
+      PyArg_ParseTuple(fields, "OppOpOOOO", &layers, &value_.bidirectional, &value_.batch_first,
+                       &dropout, &value_.train, &seed, &batch_sizes, &lengths, &resets) != 0 &&
+      Convert(layers, {where.function, "num_layers"}, &value_.num_layers) &&
+      Convert(dropout, {where.function, "dropout"}, &value_.dropout) &&
+      (seed == Py_None || Convert(seed, {where.function, "seed"}, &value_.seed)) &&
+      batch_sizes_.Take(batch_sizes, {where.function, "batch_sizes"}) &&
+      lengths_.Take(lengths, {where.function, "lengths"}) &&
+      resets_.Take(resets, {where.function, "resets"});
+  value_.has_seed = seed != Py_None ? 1 : 0;
+  value_.batch_sizes = batch_sizes_.get();
+  value_.lengths = lengths_.get();
+  value_.resets = resets_.get();
+  return taken;
+}
+
+bool LstmInitOptions::Take(PyObject* fields, const Where& where) {
+  value_ = PBK_LSTM_INIT_OPTIONS_INIT;
+  PyObject* layers = nullptr;
+  PyObject* proj_size = nullptr;
+  PyObject* seed = nullptr;
+  return PyArg_ParseTuple(fields, "OppO(bb)O", &layers, &value_.bias, &value_.bidirectional,
+                          &proj_size, &value_.dtype.code, &value_.dtype.bits, &seed) != 0 &&
+         Convert(layers, {where.function, "num_layers"}, &value_.num_layers) &&
+         Convert(proj_size, {where.function, "proj_size"}, &value_.proj_size) &&
+         Convert(seed, {where.function, "seed"}, &value_.seed);
+}
+
+}  // namespace pullback::python

@@ -1,0 +1,39 @@
+// The library's objects as Python objects. Each Wrap function owns its argument, even on failure.
+#ifndef PULLBACK_BINDINGS_PYTHON_NATIVE_HANDLES_H_
+#define PULLBACK_BINDINGS_PYTHON_NATIVE_HANDLES_H_
+
+#include <Python.h>
+#include <pullback/pullback.h>
+
+namespace pullback::python {
+
+inline constexpr const char* kVersionedCapsule = "dltensor_versioned";
+inline constexpr const char* kLegacyCapsule = "dltensor";
+
+// A context is a capsule.
+PyObject* WrapContext(pbk_context* context);
+pbk_context* ContextOf(PyObject* capsule);
+
+// A pbk_tensor is a Block. One that the library allocated on the host is a buffer of bytes too.
+PyObject* MakeBlockType();
+PyObject* WrapBlock(pbk_tensor* tensor);
+bool IsBlock(PyObject* object);
+pbk_tensor* TensorOf(PyObject* block);
+
+// ((device type, device id), (dtype code, bits), shape, strides in bytes)
+PyObject* Describe(const DLTensor& tensor);
+
+// A spec is its bytes.
+PyObject* WrapSpec(const pbk_tensor_spec& spec);
+
+// A DLPack capsule, which runs the deleter unless it is consumed.
+PyObject* WrapManaged(DLManagedTensorVersioned* managed);
+PyObject* WrapManaged(DLManagedTensor* managed);
+
+// Consumes either kind of DLPack capsule, and returns (Block, whether its producer would see a
+// write and allows it). A dtype_code other than None replaces the capsule's own.
+PyObject* Consume(PyObject* capsule, PyObject* dtype_code);
+
+}  // namespace pullback::python
+
+#endif  // PULLBACK_BINDINGS_PYTHON_NATIVE_HANDLES_H_

@@ -1,0 +1,80 @@
+#include "module.h"
+
+#include <cstring>
+#include <string_view>
+
+#include "handles.h"
+
+namespace pullback::python {
+namespace {
+
+Module module_state;
+
+bool Raise(pbk_code code, PyObject* owned_message) {
+  const Reference error(
+      PyObject_CallFunction(module_state.make_error, "iN", static_cast<int>(code), owned_message));
+  if (error) PyErr_SetObject(reinterpret_cast<PyObject*>(Py_TYPE(error.get())), error.get());
+  return false;
+}
+
+}  // namespace
+
+const Module& TheModule() { return module_state; }
+
+PyObject* Connect(PyObject* make_error, PyObject* borrow, PyObject* direct_types) {
+  module_state = {
+      .make_error = Py_NewRef(make_error),
+      .borrow = Py_NewRef(borrow),
+      .direct_types = Py_NewRef(direct_types),
+      .block_type = MakeBlockType(),
+      .dlpack_name = PyUnicode_InternFromString("__dlpack__"),
+      .dlpack_keywords = Py_BuildValue("{N(ii)}", PyUnicode_InternFromString("max_version"),
+                                       DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION),
+      .is_neg_name = PyUnicode_InternFromString("is_neg"),
+      .is_conj_name = PyUnicode_InternFromString("is_conj"),
+      .is_zero_name = PyUnicode_InternFromString("_is_zerotensor"),
+      .empty_tuple = PyTuple_New(0),
+  };
+  // Not Py_RETURN_NONE: with the headers of 3.12 it takes no reference, which 3.11 needs.
+  return PyErr_Occurred() != nullptr ? nullptr : Py_NewRef(Py_None);
+}
+
+PyObject* Where::ToString() const {
+  std::string_view op = function;
+  op.remove_prefix(std::strlen("pbk_"));
+  if (op.ends_with("_infer")) op.remove_suffix(std::strlen("_infer"));
+  const Reference name(PyUnicode_FromStringAndSize(op.data(), std::ssize(op)));
+  if (!name) return nullptr;
+  return index < 0 ? PyUnicode_FromFormat("%U: %s", name.get(), argument)
+                   : PyUnicode_FromFormat("%U: %s[%zd]", name.get(), argument, index);
+}
+
+bool Check(pbk_error* error) {
+  if (error == nullptr) return true;
+  Raise(pbk_error_code(error), PyUnicode_FromFormat("%s", pbk_error_message(error)));
+  pbk_error_destroy(error);
+  return false;
+}
+
+bool Refuse(const Where& where, PyObject* value, const char* expected) {
+  if (PyErr_Occurred() != nullptr && PyErr_ExceptionMatches(PyExc_Exception) == 0) return false;
+  PyErr_Clear();
+  Reference shown(PyObject_Repr(value));
+  if (!shown) {  // Python will not print an integer of thousands of digits.
+    PyErr_Clear();
+    if (!shown.Reset(PyUnicode_FromString("too long to show"))) return false;
+  }
+  const Reference name(where.ToString());
+  return name &&
+         Raise(PBK_INVALID_ARGUMENT,
+               PyUnicode_FromFormat("%U is %.80U, expected %s", name.get(), shown.get(), expected));
+}
+
+bool Append(PyObject** list, PyObject* item) {
+  const Reference owned(item);
+  if (owned && PyList_Append(*list, item) == 0) return true;
+  Py_CLEAR(*list);
+  return false;
+}
+
+}  // namespace pullback::python

@@ -1,0 +1,69 @@
+"""The gradient kernels of a deep-learning framework, for NumPy, PyTorch and JAX arrays alike.
+
+A tensor argument is anything with `__dlpack__`, and is read without a copy. Results come in the
+array type of the first tensor argument, or else as `Tensor`s. Every op also takes `out=`, shaped
+like its result, and `context=`. The GIL is released while an op computes, and a failure raises
+`Error`.
+"""
+
+from . import _native
+from ._batch_norm import (
+    batch_norm_backward_elemt,
+    batch_norm_backward_reduce,
+    batch_norm_elemt,
+    batch_norm_gather_stats_with_counts,
+    batch_norm_stats,
+)
+from ._confusion_transpose import confusion_transpose, confusion_transpose_backward
+from ._context import Context, get_num_threads, info, release_memory, set_num_threads
+from ._errors import ArgumentError, DeviceError, Error, OutOfMemoryError, UnsupportedError
+from ._lstm import (
+    LstmOptions,
+    Tape,
+    lstm,
+    lstm_backward,
+    lstm_backward_from_gates,
+    lstm_gates,
+    lstm_init,
+)
+from ._matmul import matmul, matmul_backward
+from ._repeat_interleave import repeat_interleave, repeat_interleave_backward
+from ._tensor import Tensor
+
+__version__: str = _native.pbk_version()
+
+__all__ = [
+    "ArgumentError",
+    "Context",
+    "DeviceError",
+    "Error",
+    "LstmOptions",
+    "OutOfMemoryError",
+    "Tape",
+    "Tensor",
+    "UnsupportedError",
+    "batch_norm_backward_elemt",
+    "batch_norm_backward_reduce",
+    "batch_norm_elemt",
+    "batch_norm_gather_stats_with_counts",
+    "batch_norm_stats",
+    "confusion_transpose",
+    "confusion_transpose_backward",
+    "get_num_threads",
+    "info",
+    "lstm",
+    "lstm_backward",
+    "lstm_backward_from_gates",
+    "lstm_gates",
+    "lstm_init",
+    "matmul",
+    "matmul_backward",
+    "release_memory",
+    "repeat_interleave",
+    "repeat_interleave_backward",
+    "set_num_threads",
+]
+
+# Tracebacks and help() show the public name, not the private module.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,83 @@
+"""What every op does around its two C calls, the _infer call and the op itself."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from . import _native
+from ._context import Context, handle_of
+from ._errors import ArgumentError
+from ._frameworks import framework_of
+from ._integers import integer_tensor
+from ._types import Array
+
+
+class Call:
+    """One call of an op: its context, its outputs, and the array type of its results."""
+
+    __slots__ = ("_framework", "_given", "_op", "_outputs", "context")
+
+    def __init__(self, op: str, context: Context | None, first: object) -> None:
+        """`first` is the first tensor argument."""
+        self._op = op
+        self._framework = framework = framework_of(first)
+        self._outputs: list[Any] = []
+        self._given: dict[int, Any] = {}  # The caller's own tensors, by their place in _outputs.
+        self.context = handle_of(framework.context(first) if context is None else context, op)
+
+    def integers(self, values: object, name: str) -> Any:
+        """A tensor or None as it is, and a number or a list as a tensor."""
+        if values is None or hasattr(values, "__dlpack__"):
+            return values
+        return integer_tensor(self.context, values, f"{self._op}: {name}")
+
+    def items(self, values: Any, name: str, count: int) -> Sequence[Any]:
+        """The parts of a compound argument, of which None stands for all being None."""
+        if values is None:
+            return (None,) * count
+        if isinstance(values, (tuple, list)):
+            if len(values) == count:
+                return values
+            came = f"has {len(values)} items"
+        else:
+            came = f"is a {type(values).__name__}"
+        raise ArgumentError(f"{self._op}: {name} {came}, expected a tuple or list of {count}")
+
+    def output(
+        self, name: str, spec: bytes | None, given: Any, wanted: object = True, adds: bool = False
+    ) -> Any:
+        """What to pass to C for the next output: the caller's tensor, a new one, or None."""
+        target = None
+        if not wanted:
+            pass
+        elif given is not None:
+            target = framework_of(given).borrow_output(given, f"{self._op}: {name}")
+            self._given[len(self._outputs)] = given
+        elif adds:
+            raise ArgumentError(f"{self._op}: accumulate needs an out= for {name} to add to")
+        elif spec is not None:
+            (target,) = _native.pbk_tensor_create(self.context, spec)
+            self._framework.check_result(target, self._op)
+        self._outputs.append(target)
+        return target
+
+    def outputs(
+        self,
+        names: Sequence[str],
+        specs: Sequence[bytes | None],
+        out: Any,
+        mask: Sequence[object] = (),
+    ) -> list[Any]:
+        """`output` for each name, where `out` is the caller's tuple."""
+        given = self.items(out, "out", len(names))
+        return list(map(self.output, names, specs, given, mask or (True,) * len(names)))
+
+    def results(self) -> list[Array]:
+        """The outputs as the caller sees them, once the op has succeeded."""
+        results = self._outputs
+        for place, target in enumerate(results):
+            if place in self._given:
+                results[place] = given = self._given[place]
+                framework_of(given).mark_written(given)
+            elif target is not None:
+                results[place] = self._framework.wrap(target)
+        return results

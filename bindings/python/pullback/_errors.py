@@ -1,0 +1,37 @@
+"""The exceptions that Pullback raises."""
+
+from . import _native
+
+
+class Error(Exception):
+    """Any failure of Pullback. The message names the op, the argument and what was expected."""
+
+
+class ArgumentError(Error, ValueError):
+    """An argument was refused, and nothing was written."""
+
+
+class UnsupportedError(ArgumentError):
+    """The request is sound, but this library or device cannot serve it."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """A result or scratch memory could not be allocated."""
+
+
+class DeviceError(Error):
+    """An NPU is missing or has failed."""
+
+
+_BY_CODE: dict[int, type[Error]] = {
+    _native.PBK_INVALID_ARGUMENT: ArgumentError,
+    _native.PBK_UNSUPPORTED: UnsupportedError,
+    _native.PBK_OUT_OF_MEMORY: OutOfMemoryError,
+    _native.PBK_DEVICE_UNAVAILABLE: DeviceError,
+    _native.PBK_DEVICE_FAILURE: DeviceError,
+}
+
+
+def make_error(code: int, message: str) -> Error:
+    """The exception for a pbk_error."""
+    return _BY_CODE.get(code, Error)(message)

@@ -1,0 +1,234 @@
+"""What each framework needs beyond plain DLPack.
+
+No framework is imported here: its adapter is made when the first of its arrays arrives.
+"""
+
+import functools
+import sys
+from typing import Any
+
+from . import _native
+from ._context import Context, default_context
+from ._errors import ArgumentError, make_error
+from ._tensor import Tensor, as_ndarray
+from ._types import DTYPE_NAMES, DTYPES, Array, Block
+
+# Types that the extension reads by itself, each with its DLPack exchange table or None.
+_direct_types: dict[type, object] = {}
+
+
+class Framework:
+    """Any producer of DLPack. In each method, `where` is the "op: argument" for a message."""
+
+    def context(self, first: Any) -> Context:
+        """The context for a call that names none, given its first tensor."""
+        return default_context()
+
+    def borrow(self, tensor: Any, where: str) -> Block:
+        """An input, without a copy where one can be avoided."""
+        return self._consume(tensor, where)[0]
+
+    def borrow_output(self, tensor: Any, where: str) -> Any:
+        """What to pass to C for an output, which is refused if it must not be written."""
+        block, writable = self._consume(tensor, where)
+        if not writable:
+            raise ArgumentError(
+                f"{where} is read-only, a copy, or in a legacy DLPack capsule that cannot say;"
+                " pass a writable array, or leave out= unset"
+            )
+        return block
+
+    def mark_written(self, tensor: Any) -> None:
+        """Tells the framework that an op has changed `tensor`."""
+
+    def check_result(self, block: Block, op: str) -> None:
+        """Refuses, before anything is written, a result that `wrap` would spoil."""
+
+    def wrap(self, block: Block) -> Array:
+        """A result as one of the framework's arrays, without a copy."""
+        return Tensor(block)
+
+    def _export(self, tensor: Any) -> object:
+        try:
+            return tensor.__dlpack__(max_version=(1, 0))
+        except TypeError:  # The producer is older than DLPack 1.0.
+            return tensor.__dlpack__()
+
+    def _consume(self, tensor: Any, where: str, code: int | None = None) -> tuple[Block, bool]:
+        if not hasattr(tensor, "__dlpack__"):
+            raise ArgumentError(
+                f"{where} is a {type(tensor).__name__}, expected a tensor with __dlpack__,"
+                " such as numpy.asarray(...) or torch.as_tensor(...) makes"
+            )
+        try:
+            return _native.consume(self._export(tensor), code)
+        except MemoryError:
+            raise
+        except Exception as cause:
+            raise ArgumentError(
+                f"{where} cannot cross DLPack ({cause}); pass a plain, dense copy on the CPU"
+            ) from cause
+
+
+class NumPy(Framework):
+    """NumPy, with the bfloat16 and float8 types of ml_dtypes."""
+
+    def __init__(self) -> None:
+        self._numpy = sys.modules["numpy"]
+        _by_type[self._numpy.ndarray] = self
+        _direct_types[self._numpy.ndarray] = None
+
+    def borrow(self, tensor: Any, where: str) -> Block:
+        masked = sys.modules.get("numpy.ma")
+        if masked is not None and masked.is_masked(tensor):
+            raise ArgumentError(f"{where} has masked elements; call .filled() first")
+        array = self._numpy.asarray(tensor)
+        dtype = array.dtype
+        if dtype.name not in DTYPES:
+            raise ArgumentError(
+                f"{where} is {dtype}, which DLPack lacks; convert it with .astype()"
+            )
+        if not dtype.isnative:
+            raise ArgumentError(
+                f"{where} has its bytes swapped ({dtype.str}); call .astype({dtype.name!r}) first"
+            )
+        if not array.flags.aligned:
+            raise ArgumentError(f"{where} is not aligned to its elements; call .copy() first")
+        if dtype.isbuiltin == 2:  # ml_dtypes: NumPy exports only the bits.
+            return self._consume(array.view(f"u{dtype.itemsize}"), where, DTYPES[dtype.name][0])[0]
+        return self._consume(array, where)[0]
+
+    def borrow_output(self, tensor: Any, where: str) -> Any:
+        if not tensor.flags.writeable:
+            raise ArgumentError(f"{where} is read-only; pass a writable array, such as its .copy()")
+        return tensor
+
+    def wrap(self, block: Block) -> Array:
+        return as_ndarray(self._numpy, block)
+
+    def _export(self, tensor: Any) -> object:
+        try:
+            return super()._export(tensor)
+        except BufferError:
+            if tensor.flags.writeable:
+                raise
+            return super()._export(tensor.copy())  # NumPy before 2.1 exports nothing read-only.
+
+
+class Torch(Framework):
+    """PyTorch. Inputs may require grad; results never do."""
+
+    def __init__(self) -> None:
+        self._torch = torch = sys.modules["torch"]
+        table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
+        for plain in (torch.Tensor, torch.nn.Parameter):
+            _by_type[plain] = self
+            if table is not None:
+                _direct_types[plain] = table
+
+    def borrow(self, tensor: Any, where: str) -> Block:
+        if remedy := self._remedy(tensor):
+            raise ArgumentError(f"{where} is {remedy}")
+        if tensor.is_neg() or tensor.is_conj() or tensor._is_zerotensor():
+            tensor = tensor.detach().clone()  # Its values are in a flag, which DLPack would drop.
+        return self._consume(tensor, where)[0]
+
+    def borrow_output(self, tensor: Any, where: str) -> Any:
+        if tensor.requires_grad and self._torch.is_grad_enabled():
+            raise ArgumentError(
+                f"{where} requires grad, and autograd cannot record the write;"
+                " call under torch.no_grad()"
+            )
+        if tensor.is_neg() or tensor.is_conj() or tensor._is_zerotensor():
+            raise ArgumentError(
+                f"{where} is lazily negated, conjugated or zeroed; pass its .clone() instead"
+            )
+        return tensor
+
+    def mark_written(self, tensor: Any) -> None:
+        self._torch.autograd.graph.increment_version(tensor)
+
+    def wrap(self, block: Block) -> Array:
+        return self._torch.utils.dlpack.from_dlpack(_native.pbk_tensor_export_legacy(block)[0])
+
+    def _export(self, tensor: Any) -> object:
+        return self._torch.utils.dlpack.to_dlpack(tensor)  # __dlpack__ refuses parameters.
+
+    def _remedy(self, tensor: Any) -> str | None:
+        """What keeps a tensor from being plain strided memory, and what to do about it."""
+        torch = self._torch
+        if tensor.is_nested:
+            return "a nested tensor; call .to_padded_tensor() first"
+        if tensor.layout != torch.strided:
+            return f"in the layout {tensor.layout}; call .to_dense() first"
+        if tensor.is_quantized:
+            return "quantized; call .dequantize() first"
+        if tensor.is_meta:
+            return "on the meta device, and has no data; make it on the CPU"
+        if torch.nn.parameter.is_lazy(tensor):
+            return "not initialised yet; run its lazy module once first"
+        if torch._C._functorch.is_functorch_wrapped_tensor(tensor):
+            return "wrapped by a torch.func transform; call the op outside the transform"
+        if tensor.numel() > 0 and tensor.untyped_storage().nbytes() == 0:
+            return "without storage, which has been freed; pass a tensor that holds its data"
+        if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+            return f"a {type(tensor).__name__} that intercepts ops; pass the plain tensor it wraps"
+        return None
+
+
+class Jax(Framework):
+    """JAX, outside its transformations."""
+
+    def __init__(self) -> None:
+        self._jax = sys.modules["jax"]
+
+    def borrow(self, tensor: Any, where: str) -> Block:
+        if isinstance(tensor, self._jax.core.Tracer):
+            raise ArgumentError(f"{where} is being traced; call the op through jax.pure_callback")
+        return super().borrow(tensor, where)
+
+    def borrow_output(self, tensor: Any, where: str) -> Any:
+        raise ArgumentError(f"{where} is a JAX array, which is immutable; pass a NumPy array")
+
+    def check_result(self, block: Block, op: str) -> None:
+        name = DTYPE_NAMES[_native.pbk_tensor_view(block)[1]]
+        if self._jax.dtypes.canonicalize_dtype(name) != name:
+            raise ArgumentError(
+                f"{op}: JAX would narrow the {name} result;"
+                " call jax.config.update('jax_enable_x64', True), or pass NumPy arrays"
+            )
+
+    def wrap(self, block: Block) -> Array:
+        return self._jax.dlpack.from_dlpack(Tensor(block))
+
+
+_by_type: dict[type, Framework] = {Tensor: Framework()}  # Spares the search for common types.
+_ARRAY_TYPES = (
+    ("numpy", "ndarray", NumPy),
+    ("numpy", "generic", NumPy),
+    ("torch", "Tensor", Torch),
+    ("jax", "Array", Jax),
+)
+
+
+@functools.cache
+def _adapter(kind: type[Framework]) -> Framework:
+    return kind()
+
+
+def framework_of(tensor: object) -> Framework:
+    """The adapter for the framework that `tensor` comes from."""
+    if known := _by_type.get(type(tensor)):
+        return known
+    for module, name, kind in _ARRAY_TYPES:
+        if isinstance(tensor, getattr(sys.modules.get(module), name, ())):
+            return _adapter(kind)
+    return _by_type[Tensor]
+
+
+def borrow(tensor: object, where: str) -> Block:
+    """Any tensor as a Block. The extension calls this for whatever it cannot read by itself."""
+    return framework_of(tensor).borrow(tensor, where)
+
+
+_native.connect(make_error, borrow, _direct_types)

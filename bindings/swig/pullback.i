@@ -1,0 +1,68 @@
+// The one interface behind every binding. It wraps the real header and redeclares nothing.
+//
+// A language's typemap file supplies:
+//   pbk_error*                                       the error that a call returns
+//   pbk_context*, const pbk_tensor*                  handles, and with one more star, new handles
+//   const DLTensor*                                  a tensor, or none
+//   (const DLTensor* const* TENSORS, size_t COUNT)   a list of tensors
+//   const DLTensor* const* PER_PARAM                 as many tensors as the call has parameters
+//   (const int64_t* INTEGERS, size_t COUNT)          a shape or a permutation
+//   pbk_tensor_spec*                                 a spec that an _infer call fills in
+//   (pbk_tensor_spec* SPECS, size_t CAPACITY)        a list of them
+//   pbk_tensor_spec* PER_PARAM                       as many as the call has parameters
+//   int64_t* RESULT, size_t* RESULT                  a number that a call fills in
+//   %long_running(function)                          what to do around a call that computes
+%module pullback
+
+%{
+#define PBK_API __attribute__((weak, visibility("default")))  // Until every op is in the library.
+#include <pullback/pullback.h>
+%}
+
+#if defined(SWIGPYTHON)
+%include "python_typemaps.i"
+#else
+#error "This language has no typemap file"
+#endif
+
+%apply (const DLTensor* const* TENSORS, size_t COUNT) {
+  (const DLTensor* const* params, size_t param_count),
+  (const DLTensor* const* gates, size_t gate_count)
+};
+%apply const DLTensor* const* PER_PARAM { const DLTensor* const* grad_params };
+%apply (const int64_t* INTEGERS, size_t COUNT) {
+  (const int64_t* perm, size_t perm_rank),
+  (const int64_t* shape, size_t shape_rank),
+  (const int64_t* input_shape, size_t input_rank)
+};
+%apply (pbk_tensor_spec* SPECS, size_t CAPACITY) { (pbk_tensor_spec* params, size_t capacity) };
+%apply pbk_tensor_spec* PER_PARAM { pbk_tensor_spec* grad_params };
+%apply int64_t* RESULT { int64_t* fixed, int64_t* per_row, int64_t* per_sequence };
+%apply size_t* RESULT { size_t* param_count };
+
+%long_running(pbk_context_release_memory)
+%long_running(pbk_copy)
+%long_running(pbk_matmul)
+%long_running(pbk_matmul_backward)
+%long_running(pbk_repeat_interleave)
+%long_running(pbk_repeat_interleave_backward)
+%long_running(pbk_confusion_transpose)
+%long_running(pbk_confusion_transpose_backward)
+%long_running(pbk_batch_norm_stats)
+%long_running(pbk_batch_norm_gather_stats_with_counts)
+%long_running(pbk_batch_norm_elemt)
+%long_running(pbk_batch_norm_backward_reduce)
+%long_running(pbk_batch_norm_backward_elemt)
+%long_running(pbk_lstm)
+%long_running(pbk_lstm_backward)
+%long_running(pbk_lstm_gates)
+%long_running(pbk_lstm_backward_from_gates)
+%long_running(pbk_lstm_init)
+
+// Errors never leave the typemap that converts them.
+%ignore pbk_error_code;
+%ignore pbk_error_message;
+%ignore pbk_error_destroy;
+
+#define PBK_API
+%include <pullback/pullback.h>

@@ -1,0 +1,113 @@
+// Python's typemaps. The conversions themselves are in bindings/python/native.
+//
+// The module is called directly, with no proxy classes. A function that can fail raises
+// pullback.Error, and otherwise returns the list of what it filled in.
+
+%{
+#include "arguments.h"
+#include "handles.h"
+#include "module.h"
+
+namespace py = pullback::python;
+%}
+
+// Arguments are converted before the GIL is released, and let go after it is taken back.
+%define %long_running(function)
+%exception function {
+  PyThreadState* thread = PyEval_SaveThread();
+  $action
+  PyEval_RestoreThread(thread);
+}
+%enddef
+
+// ---- Errors and handles
+
+%typemap(out) pbk_error* {
+  if (!py::Check($1) || !($result = PyList_New(0))) SWIG_fail;
+}
+
+%define %result(TYPE, STORAGE, wrap)
+%typemap(in, numinputs=0) TYPE (STORAGE filled) "$1 = &filled;"
+%typemap(argout) TYPE {
+  if (!py::Append(&$result, wrap(*$1))) SWIG_fail;
+}
+%enddef
+
+%result(pbk_context**, pbk_context*, py::WrapContext)
+%result(pbk_tensor**, pbk_tensor*, py::WrapBlock)
+%result(DLManagedTensorVersioned**, DLManagedTensorVersioned*, py::WrapManaged)
+%result(DLManagedTensor**, DLManagedTensor*, py::WrapManaged)
+%result(int64_t* RESULT, int64_t, PyLong_FromLongLong)
+%result(size_t* RESULT, size_t, PyLong_FromSize_t)
+
+%typemap(in) pbk_context* "if (!($1 = py::ContextOf($input))) SWIG_fail;"
+%typemap(in) const pbk_tensor* "if (!($1 = py::TensorOf($input))) SWIG_fail;"
+%typemap(out) const DLTensor* "$result = py::Describe(*$1);"
+
+// A handle is destroyed with the object that wraps it, and imported by consume().
+%ignore pbk_context_destroy;
+%ignore pbk_tensor_destroy;
+%ignore pbk_tensor_import;
+%ignore pbk_tensor_import_legacy;
+%ignore pbk_tensor_is_read_only;
+
+// ---- Arguments
+
+%typemap(in) int32_t, uint32_t, int64_t, double {
+  if (!py::Convert($input, {"$symname", "$1_name"}, &$1)) SWIG_fail;
+}
+%typemap(out) int32_t "$result = PyLong_FromLong($1);"
+
+// HOLDER keeps what the argument points to, until the wrapper returns.
+%define %held(TYPE, HOLDER)
+%typemap(in) TYPE (HOLDER holder) {
+  if (!holder.Take($input, {"$symname", "$1_name"})) SWIG_fail;
+  $1 = const_cast<$1_ltype>(holder.get());
+}
+%enddef
+
+%define %held_list(TYPES, HOLDER)
+%typemap(in) TYPES (HOLDER holder) {
+  if (!holder.Take($input, {"$symname", "$1_name"})) SWIG_fail;
+  $1 = const_cast<$1_ltype>(holder.get());
+  $2 = holder.size();
+}
+%enddef
+
+%held(const DLTensor*, py::TensorArgument)
+%held(const DLTensor* const* PER_PARAM, py::TensorList)
+%held_list((const DLTensor* const* TENSORS, size_t COUNT), py::TensorList)
+%held_list((const int64_t* INTEGERS, size_t COUNT), py::IntegerList)
+
+// Option structs arrive as tuples of their fields.
+%held(const pbk_context_options*, py::ContextOptions)
+%held(const pbk_lstm_options*, py::LstmOptions)
+%held(const pbk_lstm_init_options*, py::LstmInitOptions)
+%ignore pbk_context_options;
+%ignore pbk_lstm_options;
+%ignore pbk_lstm_init_options;
+
+// ---- Specs, which Python only carries from an _infer call to pbk_tensor_create
+
+%ignore pbk_tensor_spec;
+%result(pbk_tensor_spec*, pbk_tensor_spec, py::WrapSpec)
+%held(const pbk_tensor_spec*, py::SpecArgument)
+%typemap(argout) const pbk_tensor_spec* ""
+
+// For a list of specs, the caller passes how many it wants.
+%held(pbk_tensor_spec* PER_PARAM, py::SpecList)
+%held_list((pbk_tensor_spec* SPECS, size_t CAPACITY), py::SpecList)
+%typemap(argout) pbk_tensor_spec* PER_PARAM, (pbk_tensor_spec* SPECS, size_t CAPACITY) {
+  for (size_t i = 0; i < holder$argnum.size(); ++i) {
+    if (!py::Append(&$result, py::WrapSpec($1[i]))) SWIG_fail;
+  }
+}
+
+// ---- What the header has no call for
+
+%rename(connect) pullback::python::Connect;
+%rename(consume) pullback::python::Consume;
+namespace pullback::python {
+PyObject* Connect(PyObject* make_error, PyObject* borrow, PyObject* direct_types);
+PyObject* Consume(PyObject* capsule, PyObject* dtype_code);
+}

@@ -6,7 +6,7 @@ set(header_dir ${PROJECT_SOURCE_DIR}/capi/include)
 set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/wrapper.cc)
 add_custom_command(
   OUTPUT ${wrapper}
-  COMMAND ${SWIG_EXECUTABLE} -c++ -python -interface _native -noproxy -Werror -I${header_dir}
+  COMMAND ${SWIG_EXECUTABLE} -c++ -python -module _native -noproxy -Werror -I${header_dir}
           -o ${wrapper} ${swig_dir}/pullback.i
   DEPENDS ${swig_dir}/pullback.i ${swig_dir}/python_typemaps.i ${header_dir}/pullback/pullback.h
   VERBATIM)
@@ -18,8 +18,9 @@ target_link_libraries(pullback_python PRIVATE pullback)
 target_include_directories(pullback_python PRIVATE native)
 # A type table of our own keeps us apart from other SWIG modules in the process.
 target_compile_definitions(pullback_python PRIVATE PY_SSIZE_T_CLEAN= SWIG_TYPE_TABLE=pullback)
-# Python ends a daemon thread by unwinding it without the GIL, when no destructor may run.
-target_compile_options(pullback_python PRIVATE -fno-exceptions)
+# Python ends a daemon thread by unwinding it without the GIL, when no destructor may run. The GIL
+# also guards SWIG's statics, which leaves nothing to need the C++ runtime.
+target_compile_options(pullback_python PRIVATE -fno-exceptions -fno-threadsafe-statics)
 target_link_options(pullback_python PRIVATE LINKER:--as-needed,--gc-sections)
 
 set(package_dir ${PROJECT_BINARY_DIR}/python/pullback)

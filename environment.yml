@@ -25,7 +25,8 @@ dependencies:
   - pytest
   - hypothesis
   - ml_dtypes
-  - clang-tools
+  - clang-tools=22
+  - clang-22 # The compiler's own headers, which clang-tidy needs
   - ruff
   - mypy
   # Peers and data

@@ -16,14 +16,14 @@ Machine Learning Repository, as scikit-learn ships it.
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-import numpy.typing as npt
-import pullback
 from sklearn.datasets import load_digits
 
-Array = npt.NDArray[Any]
+import pullback
+
+Array: TypeAlias = Any  # Pullback answers in the array type that it is given: here, NumPy's.
 Pullback = Callable[[Array], Array]
 
 SIDE, DIGITS = 8, 10
@@ -105,11 +105,11 @@ class Model:
             mean, invstd = self.running_mean, (self.running_var + EPS) ** -0.5
 
         def back(grad: Array) -> Array:
-            *sums, self.scale.grad, self.shift.grad = pullback.batch_norm_backward_reduce(
-                grad, x, mean, invstd, scale, True, True, True
-            )
+            inputs = (grad, x, mean, invstd, scale)
+            sums = pullback.batch_norm_backward_reduce(*inputs, True, True, True)
+            sum_dy, sum_dy_xmu, self.scale.grad, self.shift.grad = sums
             # ...and add up everyone's sums here.
-            return pullback.batch_norm_backward_elemt(grad, x, mean, invstd, scale, *sums, counts)
+            return pullback.batch_norm_backward_elemt(*inputs, sum_dy, sum_dy_xmu, counts)
 
         return pullback.batch_norm_elemt(x, scale, self.shift.value, mean, invstd, EPS), back
 

@@ -23,7 +23,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from . import budgets, catalog, chart, comparison, machine, sweep
+from . import budgets, catalog, chart, comparison, machine, sweep, tasks
 from .contenders import AVX2_CAP, JAX, NUMPY, PULLBACK, PYTORCH
 from .race import started
 from .session import Session
@@ -129,6 +129,8 @@ def main() -> None:
         named = {budget.name: budget for budget in budgets.SUITES[options.suite]()}
         chosen = list(_select(named, options.filter).values())
         report = {"rows": budgets.check(chosen, options.rounds)}
+    elif options.suite == "tasks":
+        report = {"rows": tasks.count(_select(catalog.BACKWARD | catalog.SMALL, options.filter))}
     else:
         report = _compare(options)
     if options.json:

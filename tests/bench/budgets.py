@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from .catalog import BACKWARD, LSTM_SPEECH
+from .catalog import BACKWARD, LSTM_SPEECH, SMALL
 from .contenders import NUMPY, PULLBACK, PYTORCH, Contender
 from .machine import run_probe
 from .race import race
@@ -18,8 +18,6 @@ Entry = tuple[Contender, Workload]
 
 # Allowed on top of growth in proportion to the work: the larger size gets less from the caches.
 GROWTH_ALLOWANCE = 1.2
-TINY_MATMUL = Matmul((4, 4), (4, 4))
-SMALL_LSTM = Lstm(steps=63, batch=1, features=24, hidden=32, bidirectional=True)
 
 
 class Meter(contextlib.ExitStack):
@@ -74,7 +72,8 @@ def calls() -> Iterator[Budget]:
     probe = functools.cache(lambda: run_probe("pullback_bench_calls"))
 
     def from_python(name: str, bound: float | None, contender: Contender) -> Budget:
-        return Budget(name, "µs", bound, lambda m: m.seconds((contender, TINY_MATMUL))[0] * 1e6)
+        entry = (contender, SMALL["matmul-4x4"])
+        return Budget(name, "µs", bound, lambda meter: meter.seconds(entry)[0] * 1e6)
 
     yield Budget("4x4 matmul backward from C", "µs", 1, lambda _: probe()["matmul_microseconds"])
     yield from_python("4x4 matmul backward, NumPy arrays", 15, PULLBACK)
@@ -164,8 +163,7 @@ def cliffs() -> Iterator[Budget]:
 
 
 def threads() -> Iterator[Budget]:
-    workloads = {**BACKWARD, "lstm-small": SMALL_LSTM, "matmul-4x4": TINY_MATMUL}
-    for name, workload in workloads.items():
+    for name, workload in (BACKWARD | SMALL).items():
         two, one = (_on_threads(2), workload), (_on_threads(1), workload)
         yield _time_ratio(f"{name}, two threads over one", 1.1, two, one)
 

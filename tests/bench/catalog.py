@@ -40,11 +40,17 @@ BACKWARD: dict[str, Workload] = {
     "norm-bf16": Norm((32, 256, 56, 56), dtype="bfloat16"),
 }
 
+# Calls so short that waking a thread would cost more than it saves.
+SMALL: dict[str, Workload] = {
+    "lstm-small": Lstm(steps=63, batch=1, features=24, hidden=32, bidirectional=True),
+    "matmul-4x4": Matmul((4, 4), (4, 4)),
+}
 
-def _forward() -> dict[str, Workload]:
-    """The same shapes under every op that BACKWARD leaves out."""
-    rows = {}
-    for name, workload in BACKWARD.items():
+
+def other_ops(backward: dict[str, Workload]) -> dict[str, Workload]:
+    """The same shapes under the forward ops and batch_norm_backward_elemt."""
+    rows: dict[str, Workload] = {}
+    for name, workload in backward.items():
         if isinstance(workload, Norm):
             for op in ("stats", "elemt", "backward_elemt"):
                 rows[f"{name}/{op}"] = replace(workload, op=f"batch_norm_{op}")
@@ -53,4 +59,4 @@ def _forward() -> dict[str, Workload]:
     return rows
 
 
-FORWARD = _forward()
+FORWARD = other_ops(BACKWARD)

@@ -1,7 +1,8 @@
 """Who runs the workloads.
 
-Each module here has `from_numpy`, `to_numpy`, and a function for each op that it can run. That
-function does the untimed setup, and returns the call to time, or None for a form that it lacks.
+Each module here has a function for each op that it can run, which does the untimed setup and
+returns the call to time, or None for a form that it lacks. A module with an array type of its own
+also has `from_numpy` and `to_numpy`.
 """
 
 from collections.abc import Mapping
@@ -32,7 +33,7 @@ class Contender:
         return replace(self, environment={**self.environment, **variables})
 
 
-PULLBACK = Contender("Pullback", ops="with_pullback", arrays="with_pullback")
+PULLBACK = Contender("Pullback", ops="with_pullback", arrays="with_numpy")
 PYTORCH = Contender("PyTorch", ops="with_pytorch", arrays="with_pytorch")
 JAX = Contender("JAX", ops="with_jax", arrays="with_jax")
 NUMPY = Contender("NumPy", ops="with_numpy", arrays="with_numpy")

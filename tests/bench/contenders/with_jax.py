@@ -26,7 +26,7 @@ def to_numpy(array: jax.Array) -> Array:
 
 def _jit(function: Callable[..., Sequence[jax.Array]], *arguments: jax.Array) -> Call:
     compiled = jax.jit(function)
-    return lambda: jax.block_until_ready(compiled(*arguments))
+    return lambda: [result.block_until_ready() for result in compiled(*arguments)]
 
 
 def _backward(forward: Callable[..., jax.Array], grad: jax.Array, *primals: jax.Array) -> Call:

@@ -1,27 +1,15 @@
-"""Pullback on NumPy arrays, or on PyTorch's tensors for bfloat16, which NumPy cannot export."""
+"""Pullback on whatever type of array it is given."""
 
 from typing import Any
 
 import numpy as np
+
 import pullback
 
-from ..arrays import BFLOAT16, Array
 from ..timing import Call
 from ..workloads import Lstm, Matmul, Norm, Repeat, Transpose
 
 VERSION = pullback.__version__
-
-
-def from_numpy(array: Array) -> Any:
-    if array.dtype != BFLOAT16:
-        return array
-    from . import with_pytorch  # Imported late because it takes seconds.
-
-    return with_pytorch.from_numpy(array)
-
-
-def to_numpy(tensor: Any) -> Array:
-    return np.asarray(tensor if isinstance(tensor, np.ndarray) else tensor.float())
 
 
 def _lstm_options(w: Lstm) -> dict[str, Any]:
@@ -45,7 +33,7 @@ def lstm_training(w: Lstm, grad_y: Any, x: Any, *params: Any) -> Call:
         grad_x, _, grad_params = pullback.lstm_backward(
             grad_y, None, None, x, params, tape, mask=(True, False, True)
         )
-        return [y, grad_x, *grad_params]
+        return [y, grad_x, *(grad_params or [])]
 
     return call
 

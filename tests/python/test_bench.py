@@ -1,0 +1,66 @@
+"""The benchmark's machinery, on workloads too small to be worth timing."""
+
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from bench import catalog, chart, comparison, sweep
+from bench.contenders import JAX, NUMPY, PULLBACK, PYTORCH
+from bench.machine import Limits
+from bench.race import Outcome, started
+from bench.session import Sample, Session
+from bench.workloads import Lstm, Matmul, Norm, Repeat, Transpose
+
+SMALL = {
+    "lstm": Lstm(steps=3, batch=2, features=4, hidden=5, layers=2, bidirectional=True),
+    "packed": Lstm(steps=4, batch=3, features=4, hidden=5, shortest=1),
+    "matmul": Matmul((2, 3, 4, 5), (2, 1, 5, 6)),
+    "repeat": Repeat((3, 4, 5), dim=1, repeats=2),
+    "ragged": Repeat((3, 9), dim=-1, repeats=5, ragged=True),
+    "transpose": Transpose((6, 4), (2, 3, 4), (1, 2, 0)),
+    "norm": Norm((2, 3, 4, 5), channels_last=True),
+}
+
+
+def outcome(values):
+    values = np.array(values, float)
+    return Outcome(1.0, [Sample(values.shape, values)])
+
+
+@pytest.mark.parametrize("contender", [PULLBACK, JAX, NUMPY], ids=lambda contender: contender.name)
+def test_contenders_do_the_work_that_pytorch_does(contender):
+    compared = 0
+    for workload in [*SMALL.values(), *catalog.other_ops(SMALL).values()]:
+        if samples := Session(contender).prepare(workload):
+            reference = Outcome(0, Session(PYTORCH).prepare(workload))
+            assert Outcome(0, samples).agrees_with(reference, workload.dtype), workload
+            compared += 1
+    assert compared >= 4
+
+
+@pytest.mark.parametrize("values", [[1, 2.1], [1, np.nan], [[1, 2]]])
+def test_a_wrong_result_disagrees(values):
+    assert not outcome(values).agrees_with(outcome([1, 2]), "float32")
+
+
+def test_the_limit_is_the_slower_of_arithmetic_and_memory():
+    limits = Limits(float32_gflops=100, bfloat16_gflops=200, gigabytes_per_second=10)
+    cube = Matmul((1000, 1000), (1000, 1000))
+    assert limits.seconds(cube) == pytest.approx(4e9 / 100e9)
+    assert limits.seconds(replace(cube, dtype="bfloat16")) == pytest.approx(4e9 / 200e9)
+    assert limits.seconds(Norm((1000, 1000))) == pytest.approx(8e6 / 10e9)
+
+
+def test_a_sweep_follows_from_its_seed():
+    assert sweep.random_workloads(1, 2).items() <= sweep.random_workloads(1, 3).items()
+    assert sweep.random_workloads(1, 2) != sweep.random_workloads(2, 2)
+
+
+def test_workers_fill_a_row_and_its_bar():
+    with started([PULLBACK, NUMPY]) as workers:
+        (row,) = comparison.compare({"a<b": SMALL["matmul"]}, workers, None, rounds=1)
+    assert row.speedup == row.milliseconds["NumPy"] / row.milliseconds["Pullback"]
+    labels = {element.text for element in ElementTree.fromstring(chart.draw([row], "a CPU"))}
+    assert {"a<b", f"{row.speedup:.2f}x"} <= labels

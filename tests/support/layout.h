@@ -3,6 +3,7 @@
 #define PULLBACK_TESTS_SUPPORT_LAYOUT_H_
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "tests/reference/array.h"
@@ -32,6 +33,10 @@ Layout Gapped(const Shape& shape);
 Layout Reversed(const Shape& shape);
 // Stride 0 on one axis. For inputs only.
 Layout Broadcast(const Shape& shape, int axis);
+
+// Chooses the layout of a tensor whose shape is not known yet.
+using LayoutRule = std::function<Layout(const Shape&)>;
+inline Layout NullStrides(const Shape& /*shape*/) { return {}; }
 
 std::string ToString(const Shape& shape);
 

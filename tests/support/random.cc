@@ -60,6 +60,14 @@ Layout Random::InputLayout(const Shape& shape) {
   return layout;
 }
 
+LayoutRule Random::OutputLayouts() {
+  return [this](const Shape& shape) { return OutputLayout(shape); };
+}
+
+LayoutRule Random::InputLayouts() {
+  return [this](const Shape& shape) { return InputLayout(shape); };
+}
+
 void ForEachSeed(int count, const std::function<void(Random&)>& property) {
   for (int seed = 0; seed < count; ++seed) {
     BOOST_TEST_CONTEXT("seed " << seed) {

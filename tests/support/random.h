@@ -31,6 +31,9 @@ class Random {
   Layout OutputLayout(const Shape& shape);
   // The same, and now and then a stride of 0.
   Layout InputLayout(const Shape& shape);
+  // The two as rules, which must not outlive this object.
+  LayoutRule OutputLayouts();
+  LayoutRule InputLayouts();
 
  private:
   uint64_t Next();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
 #include <cctype>
+#include <cstring>
 #include <utility>
 
 #include "tests/support/target.h"
@@ -112,6 +113,33 @@ void ExpectCommonRefusals(const std::string& op_name, const std::vector<NamedTen
   Call without_context(nullptr);
   ExpectRefusal(op_name, "context", [&](Call&) { return op(without_context); });
   DefaultTarget().Run(op);
+}
+
+void ExpectUnknownFlagsRefused(const std::string& op_name, const Op& op, uint32_t& flags,
+                               uint32_t known) {
+  for (flags = 1; flags != 0; flags <<= 1) {
+    if ((flags & known) == 0) ExpectRefusal(op_name, "flags", op);
+  }
+}
+
+void ExpectOptionsCanGrow(const std::string& op_name, const void* options,
+                          const std::function<pbk_error*(Call&, const void*)>& op) {
+  const size_t size = *static_cast<const size_t*>(options);
+  std::vector<size_t> words(size / sizeof(size_t) + 2);
+  std::memcpy(words.data(), options, size);
+  const Op with_copy = [&](Call& call) { return op(call, words.data()); };
+  size_t& struct_size = words.front();
+
+  words.back() = 1;
+  DefaultTarget().Run(with_copy);
+  struct_size = words.size() * sizeof(size_t);
+  ExpectRefusal(op_name, "options", with_copy);
+  words.back() = 0;
+  DefaultTarget().Run(with_copy);
+  for (const size_t too_short : {size_t{0}, size - 1}) {
+    struct_size = too_short;
+    ExpectRefusal(op_name, "struct_size", with_copy);
+  }
 }
 
 }  // namespace pullback::test

@@ -29,6 +29,15 @@ struct NamedTensor {
 void ExpectCommonRefusals(const std::string& op_name, const std::vector<NamedTensor>& inputs,
                           const std::vector<NamedTensor>& outputs, const Op& op);
 
+// Sets each bit of `flags`, which the op reads, that is not among the `known` ones.
+void ExpectUnknownFlagsRefused(const std::string& op_name, const Op& op, uint32_t& flags,
+                               uint32_t known = 0);
+
+// `op` is given copies of `options`, a struct that starts with struct_size. It takes one from a
+// later version whose new fields are zero, and refuses it if they are not, or if it is too short.
+void ExpectOptionsCanGrow(const std::string& op_name, const void* options,
+                          const std::function<pbk_error*(Call&, const void*)>& op);
+
 }  // namespace pullback::test
 
 #endif  // PULLBACK_TESTS_SUPPORT_REFUSAL_H_

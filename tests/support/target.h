@@ -50,6 +50,8 @@ void ForEachTarget(const std::function<void(const Target&)>& check);
 // Each instruction set once: for sweeps of calls too small to be shared among threads.
 void ForEachIsa(const std::function<void(const Target&)>& check);
 
+using Targets = decltype(&ForEachTarget);
+
 // On each instruction set, `compute` returns fresh outputs with the same bits at 1, 2, 3 and 8
 // threads, and on a host's parallel_for that runs the tasks one by one, last first.
 void ExpectSameBitsOnAnyThreads(const std::function<std::vector<Tensor>(const Target&)>& compute);

@@ -137,6 +137,13 @@ Tensor Output(DLDataType dtype, const Shape& shape, const Layout& layout) {
   return {dtype, shape, layout, kOutputGuard};
 }
 
+Tensor Clone(const Tensor& tensor) {
+  if (!tensor) return {};
+  Tensor clone = Output(tensor.dtype(), tensor.shape(), tensor.layout());
+  clone.SetBytes(tensor.bytes());
+  return clone;
+}
+
 Tensor Integers(DLDataType dtype, const std::vector<int64_t>& values) {
   return Input(dtype, {{std::ssize(values)}, {values.begin(), values.end()}});
 }

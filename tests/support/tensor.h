@@ -64,6 +64,8 @@ class Tensor {
 Tensor Input(DLDataType dtype, const Array& values, const Layout& layout = {});
 // Full of NaN, so that an element which is never written fails any comparison.
 Tensor Output(DLDataType dtype, const Shape& shape, const Layout& layout = {});
+// An output of the same layout and elements, in memory of its own. Absent if `tensor` is.
+Tensor Clone(const Tensor& tensor);
 // A 1-D input of counts or lengths.
 Tensor Integers(DLDataType dtype, const std::vector<int64_t>& values);
 

@@ -42,6 +42,7 @@ class SmallVector {
     items_[size_++] = item;
   }
   void pop_back() { --size_; }
+  void clear() { size_ = 0; }
   void resize(int size, const T& filler = T()) {
     while (size_ < size) push_back(filler);
     size_ = size;

@@ -1,0 +1,20 @@
+#ifndef PULLBACK_CORE_CPU_CACHE_H_
+#define PULLBACK_CORE_CPU_CACHE_H_
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace pullback::cpu {
+
+// One core's L2 cache. It sizes blocks, and never decides an order of summation.
+inline int64_t L2Bytes() {
+  // Arm systems report 0; their server cores have at least 512 KiB.
+  static const int64_t reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  return reported > 0 ? std::clamp<int64_t>(reported, 256 << 10, 2 << 20) : 512 << 10;
+}
+
+}  // namespace pullback::cpu
+
+#endif  // PULLBACK_CORE_CPU_CACHE_H_

@@ -1,0 +1,275 @@
+// Runs a GemmPlan. From the outside in, a task loops over: items of the batch; depth blocks;
+// blocks of columns, whose part of b is packed into L2; bands of rows, whose part of a is packed
+// when the first block of columns meets it.
+#include "core/cpu/gemm/gemm.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/cpu/gemm/kernels.h"
+#include "core/cpu/gemm/pack.h"
+#include "core/cpu/gemm/plan.h"
+#include "core/tensor/integers.h"
+
+namespace pullback::cpu {
+namespace {
+
+// A packed band of a takes 144 KiB of L2 beside b, and is a whole number of tiles and vectors.
+constexpr int64_t kBandRows = 96;
+
+// Steps through the indices of some loops, keeping the offset into each matrix.
+class Cursor {
+ public:
+  Cursor(const Loops& loops, int64_t position) : loops_(loops) {
+    for (int i = loops.size() - 1; i >= 0; --i) {
+      indices_[i] = 0;
+      if (position == 0) continue;
+      Move(i, position % loops[i].size);
+      position /= loops[i].size;
+    }
+  }
+
+  void Advance() {
+    for (int i = loops_.size() - 1; i >= 0; --i) {
+      if (indices_[i] + 1 < loops_[i].size) return Move(i, 1);
+      Move(i, -indices_[i]);
+    }
+  }
+
+  int64_t a = 0;
+  int64_t b = 0;
+  int64_t c = 0;
+
+ private:
+  void Move(int i, int64_t steps) {
+    indices_[i] += steps;
+    a += steps * loops_[i].a;
+    b += steps * loops_[i].b;
+    c += steps * loops_[i].c;
+  }
+
+  const Loops& loops_;
+  int64_t indices_[kMaxAxes];
+};
+
+template <class T>
+class GemmRun {
+ public:
+  GemmRun(Job& job, Gemm& gemm)
+      : isa_(job.isa()),
+        kernels_(GemmKernels<T>::For(isa_)),
+        gemm_(gemm),
+        plan_(PlanGemm(gemm, {kDTypeOf<T>, kernels_.lanes, kernels_.panel_width}, job.team())) {
+    if (plan_.pack_a || plan_.pack_b || plan_.stage_c || plan_.depth_parts > 1) Allocate(job);
+  }
+
+  void Run() const {
+    plan_.team.Run(plan_.tasks(), [&](int64_t task, int32_t member) { RunTask(task, member); });
+    if (plan_.depth_parts > 1) AddUpParts();
+  }
+
+ private:
+  // The rows and columns of one item that a task computes, and the scratch that it has.
+  struct Tile {
+    int64_t m;
+    int64_t n;
+    Matrix a;
+    Matrix b;
+    Matrix c;
+    T* packed_a;
+    T* packed_b;
+    bool a_is_packed = false;  // Still, from the item before.
+    bool b_is_packed = false;
+  };
+
+  // `k` terms from `first_k` on, of each of `segments` segments.
+  struct DepthBlock {
+    int64_t first_segment;
+    int64_t segments;
+    int64_t first_k;
+    int64_t k;
+  };
+
+  // Small products never get here, and so never borrow an arena.
+  void Allocate(Job& job) {
+    Arena& arena = job.arena();
+    scope_.emplace(arena);
+    constexpr int64_t kLine = kCacheLine / sizeof(T);
+    const int64_t rows = Part(gemm_.m, plan_.row_parts, 0, kTileRows).size();
+    const int64_t columns = Part(gemm_.n, plan_.column_parts, 0, kernels_.panel_width).size();
+    // An odd number of cache lines, so that the rows of a strip fall into different sets.
+    packed_depth_ = (CeilDiv(plan_.block_k * plan_.block_segments, kLine) | 1) * kLine;
+    const int64_t b_columns = RoundUp(std::min(columns, plan_.block_n), kernels_.panel_width);
+    b_offset_ = plan_.pack_a ? rows * packed_depth_ : 0;
+    c_offset_ = b_offset_ + (plan_.pack_b ? b_columns * packed_depth_ : 0);
+    member_size_ = c_offset_ + (plan_.stage_c ? rows * RoundUp(columns, kLine) : 0);
+    scratch_ = arena.Allocate<T>(plan_.team.size(), member_size_);
+    if (plan_.depth_parts > 1) parts_ = arena.Allocate<T>(plan_.depth_parts, ResultSize());
+  }
+
+  int64_t ResultSize() const { return plan_.items * gemm_.m * gemm_.n; }
+
+  Matrix PartialResult(int64_t depth_part, int64_t item) const {
+    return Matrix::RowMajor(parts_ + (depth_part * plan_.items + item) * gemm_.m * gemm_.n,
+                            gemm_.n);
+  }
+
+  void RunTask(int64_t task, int32_t member) const {
+    const auto take = [&](int64_t parts) {
+      return parts == 1 ? 0 : std::exchange(task, task / parts) % parts;
+    };
+    const Range columns =
+        Part(gemm_.n, plan_.column_parts, take(plan_.column_parts), kernels_.panel_width);
+    const Range rows = Part(gemm_.m, plan_.row_parts, take(plan_.row_parts), kTileRows);
+    const Range items = Part(plan_.items, plan_.batch_parts, take(plan_.batch_parts));
+    const int64_t depth_part = task;
+    const Range blocks = Part(plan_.depth_blocks, plan_.depth_parts, depth_part);
+    if (rows.size() == 0 || columns.size() == 0) return;
+
+    T* scratch = scratch_ + member * member_size_;
+    Tile tile{rows.size(), columns.size(), {}, {}, {}, scratch, scratch + b_offset_};
+    const bool accumulate = gemm_.accumulate && depth_part == 0;
+    Cursor cursor(gemm_.batch, items.begin);
+    for (int64_t item = items.begin; item < items.end; ++item, cursor.Advance()) {
+      const Matrix a = gemm_.a.Offset(cursor.a).From(rows.begin, 0);
+      const Matrix b = gemm_.b.Offset(cursor.b).From(0, columns.begin);
+      const Matrix c = gemm_.c.Offset(cursor.c).From(rows.begin, columns.begin);
+      tile.a_is_packed = blocks.size() == 1 && a.data == tile.a.data;
+      tile.b_is_packed = blocks.size() == 1 && b.data == tile.b.data && tile.n <= plan_.block_n;
+      tile.a = a;
+      tile.b = b;
+      if (plan_.depth_parts > 1) {
+        tile.c = PartialResult(depth_part, item).From(rows.begin, columns.begin);
+      } else if (plan_.stage_c) {
+        tile.c = Matrix::RowMajor(scratch + c_offset_, RoundUp(tile.n, kCacheLine / sizeof(T)));
+      } else {
+        tile.c = c;
+      }
+
+      if (accumulate && tile.c.data != c.data) Convert(isa_, tile.m, tile.n, c, tile.c);
+      for (int64_t block = blocks.begin; block < blocks.end; ++block) {
+        Multiply(tile, DepthBlockAt(block), accumulate || block > blocks.begin);
+      }
+      if (plan_.stage_c && plan_.depth_parts == 1) Convert(isa_, tile.m, tile.n, tile.c, c);
+    }
+  }
+
+  DepthBlock DepthBlockAt(int64_t block) const {
+    if (plan_.blocks_per_segment == 1) {
+      const int64_t first = block * plan_.block_segments;
+      return {first, std::min(plan_.block_segments, plan_.segments - first), 0, gemm_.k};
+    }
+    const int64_t first_k = block % plan_.blocks_per_segment * plan_.block_k;
+    return {block / plan_.blocks_per_segment, 1, first_k,
+            std::min(plan_.block_k, gemm_.k - first_k)};
+  }
+
+  // Calls visit(cursor, terms) for each segment, with the number of terms that precede it.
+  template <class Visit>
+  void ForEachSegment(const DepthBlock& depth, const Visit& visit) const {
+    Cursor segment(gemm_.sum, depth.first_segment);
+    for (int64_t i = 0; i < depth.segments; ++i, segment.Advance()) visit(segment, i * depth.k);
+  }
+
+  void Multiply(const Tile& tile, const DepthBlock& depth, bool accumulate) const {
+    BlockProduct<T> block;
+    block.k = depth.k * depth.segments;
+    block.c_row_stride = tile.c.row_stride;
+    block.accumulate = accumulate;
+    block.sign = static_cast<T>(gemm_.sign);
+    for (int64_t column = 0; column < tile.n; column += plan_.block_n) {
+      block.n = std::min(plan_.block_n, tile.n - column);
+      PrepareB(tile, depth, column, block);
+      const bool pack_now = plan_.pack_a && column == 0 && !tile.a_is_packed;
+      for (int64_t row = 0; row < tile.m; row += block.m) {
+        block.m = pack_now ? std::min(kBandRows, tile.m - row) : tile.m;
+        PrepareA(tile, depth, row, pack_now, block);
+        block.c = tile.c.template As<T>() + row * tile.c.row_stride + column;
+        (plan_.dots ? kernels_.dots : kernels_.outer)(block);
+      }
+    }
+  }
+
+  void PrepareA(const Tile& tile, const DepthBlock& depth, int64_t row, bool pack_now,
+                BlockProduct<T>& block) const {
+    Matrix used = Matrix::RowMajor(tile.packed_a, packed_depth_).From(row);
+    ForEachSegment(depth, [&](const Cursor& segment, int64_t terms) {
+      const Matrix a = tile.a.Offset(segment.a).From(row, depth.first_k);
+      if (pack_now) Convert(isa_, block.m, depth.k, a, used.From(0, terms));
+      if (!plan_.pack_a) used = a;
+    });
+    block.a = used.As<T>();
+    block.a_row_stride = used.row_stride;
+    block.a_depth_stride = used.column_stride;
+  }
+
+  void PrepareB(const Tile& tile, const DepthBlock& depth, int64_t column,
+                BlockProduct<T>& block) const {
+    const int64_t width = kernels_.panel_width;
+    block.b = tile.packed_b;
+    block.b_stride = plan_.dots ? packed_depth_ : block.k * width;
+    block.b_depth_stride = width;
+    if (plan_.pack_b && tile.b_is_packed) return;
+    ForEachSegment(depth, [&](const Cursor& segment, int64_t terms) {
+      const Matrix b = tile.b.Offset(segment.b).From(depth.first_k, column);
+      if (!plan_.pack_b) {
+        block.b = b.As<T>();
+        block.b_stride = plan_.dots ? b.column_stride : width;
+        block.b_depth_stride = b.row_stride;
+      } else if (plan_.dots) {
+        Convert(isa_, block.n, depth.k, b.Transposed(),
+                Matrix::RowMajor(tile.packed_b + terms, packed_depth_));
+      } else {
+        PackPanels(isa_, depth.k, block.n, b, tile.packed_b + terms * width, width, block.b_stride);
+      }
+    });
+  }
+
+  // The first partial result gains the others, as one more product: a row of ones times them.
+  void AddUpParts() const {
+    const T one = 1;
+    kernels_.outer({.m = 1,
+                    .n = ResultSize(),
+                    .k = plan_.depth_parts - 1,
+                    .a = &one,
+                    .a_row_stride = 0,
+                    .a_depth_stride = 0,
+                    .b = parts_ + ResultSize(),
+                    .b_stride = kernels_.panel_width,
+                    .b_depth_stride = ResultSize(),
+                    .c = parts_,
+                    .c_row_stride = 0,
+                    .accumulate = true});
+    Cursor cursor(gemm_.batch, 0);
+    for (int64_t item = 0; item < plan_.items; ++item, cursor.Advance()) {
+      Convert(isa_, gemm_.m, gemm_.n, PartialResult(0, item), gemm_.c.Offset(cursor.c));
+    }
+  }
+
+  const Isa isa_;
+  const GemmKernels<T> kernels_;
+  const Gemm& gemm_;
+  const GemmPlan plan_;
+
+  // Each member's scratch is packed a, then packed b, then staged c.
+  std::optional<Arena::Scope> scope_;
+  T* scratch_ = nullptr;
+  int64_t b_offset_ = 0;
+  int64_t c_offset_ = 0;
+  int64_t member_size_ = 0;
+  int64_t packed_depth_ = 0;
+  T* parts_ = nullptr;  // [depth_parts, items, m, n]
+};
+
+}  // namespace
+
+void RunGemm(Job& job, Gemm gemm) {
+  if (gemm.m == 0 || gemm.n == 0) return;
+  if (gemm.c.dtype == kFloat64) {
+    GemmRun<double>(job, gemm).Run();
+  } else {
+    GemmRun<float>(job, gemm).Run();
+  }
+}
+
+}  // namespace pullback::cpu

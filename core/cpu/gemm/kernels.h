@@ -1,0 +1,60 @@
+// The innermost products, on blocks that fit the cache.
+#ifndef PULLBACK_CORE_CPU_GEMM_KERNELS_H_
+#define PULLBACK_CORE_CPU_GEMM_KERNELS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/runtime/isa.h"
+
+namespace pullback::cpu {
+
+// A register tile is 6 rows by one panel. A panel is 4 vectors where there are 32 registers (24
+// accumulators, 4 for b, 1 for a), and 2 where there are 16.
+inline constexpr int64_t kTileRows = 6;
+
+// c[m, n] = sign * a[m, k] b[k, n], plus c if `accumulate`. Every element is summed in the same
+// order, so its bits do not depend on how m and n were cut into blocks.
+template <class T>
+struct BlockProduct {
+  int64_t m;
+  int64_t n;
+  int64_t k;
+
+  const T* a;
+  int64_t a_row_stride;
+  int64_t a_depth_stride;
+
+  // For `outer`, b is in panels, within which a row is contiguous: b_stride apart, with rows
+  // b_depth_stride apart. For `dots`, it is in contiguous columns that are b_stride apart.
+  const T* b;
+  int64_t b_stride;
+  int64_t b_depth_stride;
+
+  T* c;
+  int64_t c_row_stride;
+
+  bool accumulate;
+  T sign = 1;
+
+  // Contiguous memory that the next block will read, to fetch while this one computes.
+  const std::byte* upcoming = nullptr;
+  int64_t upcoming_bytes = 0;
+};
+
+template <class T>
+struct GemmKernels {
+  static GemmKernels For(Isa isa);
+
+  // Adds up outer products in register tiles: the general way.
+  void (*outer)(const BlockProduct<T>&);
+  // Takes dot products along k, which spares transposing b when few rows of a would share the
+  // cost. a_depth_stride must be 1.
+  void (*dots)(const BlockProduct<T>&);
+  int64_t lanes;
+  int64_t panel_width;
+};
+
+}  // namespace pullback::cpu
+
+#endif  // PULLBACK_CORE_CPU_GEMM_KERNELS_H_

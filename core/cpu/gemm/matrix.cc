@@ -1,0 +1,130 @@
+#include "core/cpu/gemm/matrix.h"
+
+#include <algorithm>
+
+#include "core/cpu/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/cpu/gemm/matrix.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/cpu/transpose-inl.h"
+#include "core/cpu/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace pullback::cpu::HWY_NAMESPACE {
+
+template <class From, class To>
+void ConvertRows(int64_t rows, int64_t columns, const From* from, int64_t from_stride, To* to,
+                 int64_t to_stride) {
+  const hn::ScalableTag<Wide<From>> d;
+  for (int64_t row = 0; row < rows; ++row, from += from_stride, to += to_stride) {
+    ForEachVector(d, columns, [&](int64_t i, auto lanes) HWY_ATTR {
+      Write(Read(d, from + i, lanes), d, to + i, lanes);
+    });
+  }
+}
+
+// to[i][j] = from[j][i] for a square of one vector's width, or for a corner of it.
+template <class D, class From, class To, class Lanes>
+HWY_INLINE void ConvertSquare(D d, int64_t rows, int64_t columns, const From* from,
+                              int64_t from_stride, Lanes from_lanes, To* to, int64_t to_stride,
+                              Lanes to_lanes) {
+  constexpr int64_t kSide = hn::MaxLanes(d);
+  hn::Vec<D> square[kSide];
+  HWY_UNROLL(16)
+  for (int64_t j = 0; j < kSide; ++j) {
+    square[j] = j < columns ? Read(d, from + j * from_stride, from_lanes) : hn::Zero(d);
+  }
+  TransposeSquare(d, square);
+  HWY_UNROLL(16)
+  for (int64_t i = 0; i < kSide; ++i) {
+    if (i < rows) Write(square[i], d, to + i * to_stride, to_lanes);
+  }
+}
+
+template <class D, class From, class To>
+void ConvertTransposed(D d, int64_t rows, int64_t columns, const From* from, int64_t from_stride,
+                       To* to, int64_t to_stride) {
+  constexpr int64_t kSide = hn::MaxLanes(d);
+  if constexpr (kSide > 8) {  // A square of half the side takes under half the shuffles.
+    if (std::min(rows, columns) <= kSide / 2) {
+      return ConvertTransposed(hn::Half<D>(), rows, columns, from, from_stride, to, to_stride);
+    }
+  }
+  // The source is the one that comes from memory, so it is read in order.
+  for (int64_t j = 0; j < columns; j += kSide) {
+    const int64_t width = std::min(kSide, columns - j);
+    for (int64_t i = 0; i < rows; i += kSide) {
+      const int64_t height = std::min(kSide, rows - i);
+      const From* source = from + j * from_stride + i;
+      To* target = to + i * to_stride + j;
+      if (height == kSide && width == kSide) {
+        ConvertSquare(d, kSide, kSide, source, from_stride, AllLanes{}, target, to_stride,
+                      AllLanes{});
+      } else {
+        ConvertSquare(d, height, width, source, from_stride, FirstLanes{height}, target, to_stride,
+                      FirstLanes{width});
+      }
+    }
+  }
+}
+
+// Elements move one by one through two small buffers, and are converted between them.
+template <class From, class To>
+void ConvertScattered(int64_t rows, int64_t columns, const Matrix& from, const Matrix& to) {
+  constexpr int64_t kRun = 64;
+  From gathered[kRun];
+  To converted[kRun];
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t column = 0; column < columns; column += kRun) {
+      const int64_t run = std::min(kRun, columns - column);
+      const From* source = from.From(row, column).As<From>();
+      To* target = to.From(row, column).As<To>();
+      if constexpr (std::is_same_v<From, To>) {
+        for (int64_t i = 0; i < run; ++i)
+          target[i * to.column_stride] = source[i * from.column_stride];
+      } else {
+        for (int64_t i = 0; i < run; ++i) gathered[i] = source[i * from.column_stride];
+        ConvertRows(1, run, gathered, 0, converted, 0);
+        for (int64_t i = 0; i < run; ++i) target[i * to.column_stride] = converted[i];
+      }
+    }
+  }
+}
+
+template <class From, class To>
+void Convert(int64_t rows, int64_t columns, const Matrix& from, const Matrix& to) {
+  if (to.column_stride == 1 && from.column_stride == 1) {
+    ConvertRows(rows, columns, from.As<From>(), from.row_stride, to.As<To>(), to.row_stride);
+  } else if (to.column_stride == 1 && from.row_stride == 1 && rows > 1) {
+    ConvertTransposed(hn::ScalableTag<Wide<From>>(), rows, columns, from.As<From>(),
+                      from.column_stride, to.As<To>(), to.row_stride);
+  } else {
+    ConvertScattered<From, To>(rows, columns, from, to);
+  }
+}
+
+}  // namespace pullback::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pullback::cpu {
+
+void Convert(Isa isa, int64_t rows, int64_t columns, const Matrix& from, const Matrix& to) {
+  const auto convert =
+      IsHalf(to.dtype) ? (to.dtype == kFloat16 ? PULLBACK_DISPATCH(isa, Convert<float, Float16>)
+                                               : PULLBACK_DISPATCH(isa, Convert<float, BFloat16>))
+                       : VisitFloat(from.dtype, [&]<class From>() {
+                           return PULLBACK_DISPATCH(isa, Convert<From, Wide<From>>);
+                         });
+  // The kernels write along rows.
+  if (rows > 1 && to.row_stride == 1 && (to.column_stride != 1 || columns == 1)) {
+    convert(columns, rows, from.Transposed(), to.Transposed());
+  } else {
+    convert(rows, columns, from, to);
+  }
+}
+
+}  // namespace pullback::cpu
+#endif

@@ -1,0 +1,51 @@
+// How a Gemm is cut into tasks and blocks. Pure arithmetic: nothing here touches an element.
+#ifndef PULLBACK_CORE_CPU_GEMM_PLAN_H_
+#define PULLBACK_CORE_CPU_GEMM_PLAN_H_
+
+#include <cstdint>
+
+#include "core/cpu/gemm/gemm.h"
+#include "core/runtime/team.h"
+
+namespace pullback::cpu {
+
+struct GemmPlan {
+  // These decide the order of summation, so they never depend on the threads or the cache.
+  bool dots = false;           // Which of the two kernels.
+  int64_t segments = 1;        // The indices of Gemm::sum, each of which has k terms.
+  int64_t block_k = 0;         // A depth block has this many terms of one segment...
+  int64_t block_segments = 1;  // ...or this many whole segments, packed end to end.
+  int64_t blocks_per_segment = 1;
+  int64_t depth_blocks = 1;
+  int64_t depth_parts = 1;  // Tasks that share the depth leave partial sums, added at the end.
+
+  // An operand is packed, and c is staged in scratch, unless the kernel can use it in place.
+  bool pack_a = false;
+  bool pack_b = false;
+  bool stage_c = false;
+
+  // A task is one part each of the depth, the batch, the rows and the columns.
+  Team team;
+  int64_t items = 1;  // The indices of Gemm::batch.
+  int64_t batch_parts = 1;
+  int64_t row_parts = 1;
+  int64_t column_parts = 1;
+  int64_t block_n = 0;  // The columns of b that a task keeps in L2 at a time.
+
+  int64_t tasks() const { return depth_parts * batch_parts * row_parts * column_parts; }
+};
+
+// The vectors of the kernels that will run the plan.
+struct VectorShape {
+  DType dtype;
+  int64_t lanes;
+  int64_t panel_width;
+};
+
+// Also rewrites `gemm` into the equal product that the plan is for: outer axes folded into the
+// matrices where strides allow, and transposed as a whole if that is cheaper.
+GemmPlan PlanGemm(Gemm& gemm, const VectorShape& vectors, const Team& team);
+
+}  // namespace pullback::cpu
+
+#endif  // PULLBACK_CORE_CPU_GEMM_PLAN_H_

@@ -1,0 +1,16 @@
+#include "core/ops/copy.h"
+
+#include "core/ops/checks.h"
+#include "core/problems/copy.h"
+
+namespace pullback {
+
+void Copy(Call& call, const DLTensor* source, uint32_t flags, const DLTensor* destination) {
+  RequireFlags(flags);
+  const View from = call.Input(source, "source");
+  const OptionalView to = call.Output(destination, "destination");
+  RequireTensor(to, from.dtype, from.shape);
+  if (to) call.Run(CopyProblem{from, *to});
+}
+
+}  // namespace pullback

@@ -22,3 +22,6 @@ function(pullback_add_suite name)
   target_compile_options(${name}_test PRIVATE -O1)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
+
+pullback_add_suite(lstm)
+pullback_add_suite(matmul)

@@ -1,0 +1,244 @@
+#include "tests/lstm/call.h"
+
+#include <cmath>
+#include <utility>
+
+#include "tests/reference/sequence.h"
+
+namespace pullback::test {
+namespace {
+
+pbk_lstm_options OptionsOf(const LstmCall& lstm, Call& call) {
+  pbk_lstm_options options = lstm.options;
+  options.batch_sizes = call.OnHost(lstm.batch_sizes);
+  options.lengths = call.OnHost(lstm.lengths);
+  options.resets = call.OnHost(lstm.resets);
+  return options;
+}
+
+int64_t Directions(const LstmCase& config) { return config.bidirectional ? 2 : 1; }
+
+int64_t OutputSize(const LstmCase& config) {
+  return config.projection > 0 ? config.projection : config.hidden;
+}
+
+// Draws the tensors of one case.
+struct Factory {
+  const LstmCase& config;
+  Random& random;
+
+  Tensor Uniform(const Shape& shape, double bound = 1) const {
+    const Array values = random.Uniform(shape, -bound, bound);
+    return Input(config.dtype, values, config.input_layout(shape));
+  }
+
+  Tensor Result(const Shape& shape) const {
+    return Output(config.dtype, shape, config.output_layout(shape));
+  }
+
+  Tensor Sequences(int64_t width) const {
+    Array values = random.Uniform({config.steps, config.batch, width});
+    values = reference::FillPadding(values, config.lengths, NAN);
+    if (config.packed) {
+      values = reference::Pack(values, reference::CountAbove(config.lengths, config.steps));
+    } else if (config.batch_first) {
+      values = reference::SwapTimeAndBatch(values);
+    }
+    // A stride of 0 would spread the padding's NaN to live steps.
+    const LayoutRule& layout = config.lengths.empty() ? config.input_layout : config.output_layout;
+    return Input(config.dtype, values, layout(values.shape));
+  }
+
+  Tensor Counts(const Shape& counts) const {
+    const Array values = Integers(kInt64, counts).values();
+    const DLDataType dtype = random.Pick(std::array{kInt32, kInt64});
+    return Input(dtype, values, config.output_layout(values.shape));
+  }
+
+  Tensor Resets() const {
+    Array values = reference::Zeros({config.steps, config.batch});
+    for (double& value : values.values) value = random.Chance(0.3) ? 1 : 0;
+    const DLDataType dtype = random.Pick(std::array{kBool, kUInt8, kInt32, kInt64});
+    return Input(dtype, values, config.input_layout(values.shape));
+  }
+
+  Tensor ParamGradient(const Shape& shape) const {
+    Tensor gradient = Output(config.float32_gradients ? kFloat32 : config.dtype, shape,
+                             config.output_layout(shape));
+    if (config.accumulate) gradient.SetValues(random.Uniform(shape));
+    return gradient;
+  }
+};
+
+void SetOptions(const Factory& make, LstmCall& call) {
+  const LstmCase& config = make.config;
+  call.options.num_layers = config.layers;
+  call.options.bidirectional = config.bidirectional ? 1 : 0;
+  call.options.batch_first = config.batch_first ? 1 : 0;
+  call.options.dropout = config.dropout;
+  if (config.dropout > 0) {
+    call.options.has_seed = 1;
+    call.options.seed = ~static_cast<uint64_t>(make.random.Integer(0, 1000));
+  }
+  if (config.packed) {
+    call.batch_sizes = make.Counts(reference::CountAbove(config.lengths, config.steps));
+  } else if (!config.lengths.empty()) {
+    call.lengths = make.Counts(config.lengths);
+  }
+  if (config.resets) call.resets = make.Resets();
+  call.flags = config.accumulate ? PBK_ACCUMULATE : 0;
+}
+
+}  // namespace
+
+Op LstmCall::Forward() const {
+  return [this](Call& call) {
+    const pbk_lstm_options all = OptionsOf(*this, call);
+    return pbk_lstm(call.context(), call.In(x), call.In(h0), call.In(c0), call.In(params),
+                    params.size(), &all, flags, call.Out(y), call.Out(hy), call.Out(cy),
+                    call.Out(tape));
+  };
+}
+
+Op LstmCall::Backward() const {
+  return [this](Call& call) {
+    const pbk_lstm_options all = OptionsOf(*this, call);
+    return pbk_lstm_backward(call.context(), call.In(grad_y), call.In(grad_hy), call.In(grad_cy),
+                             call.In(x), call.In(params), params.size(), call.In(tape), &all, flags,
+                             call.Out(grad_x), call.Out(grad_h0), call.Out(grad_c0),
+                             call.Out(grad_params));
+  };
+}
+
+Op LstmCall::Gates() const {
+  return [this](Call& call) {
+    const pbk_lstm_options all = OptionsOf(*this, call);
+    return pbk_lstm_gates(call.context(), call.WithoutData(x), call.WithoutData(params),
+                          params.size(), call.In(tape), &all, flags, call.Out(gates), gates.size());
+  };
+}
+
+Op LstmCall::BackwardFromGates() const {
+  return [this](Call& call) {
+    const pbk_lstm_options all = OptionsOf(*this, call);
+    return pbk_lstm_backward_from_gates(
+        call.context(), call.In(grad_y), call.In(grad_hy), call.In(grad_cy), call.In(x),
+        call.In(h0), call.In(c0), call.In(params), params.size(), call.In(gates), gates.size(),
+        &all, flags, call.Out(grad_x), call.Out(grad_h0), call.Out(grad_c0), call.Out(grad_params));
+  };
+}
+
+Op LstmCall::ForwardInfer(LstmSpecs& specs) const {
+  return [this, &specs](Call& call) {
+    const pbk_lstm_options all = OptionsOf(*this, call);
+    return pbk_lstm_infer(call.context(), call.WithoutData(x), call.WithoutData(h0),
+                          call.WithoutData(c0), call.WithoutData(params), params.size(), &all,
+                          &specs.y, &specs.hy, &specs.cy, &specs.tape);
+  };
+}
+
+Op LstmCall::BackwardInfer(LstmSpecs& specs) const {
+  return [this, &specs](Call& call) {
+    const pbk_lstm_options all = OptionsOf(*this, call);
+    specs.grad_params.resize(params.size());
+    return pbk_lstm_backward_infer(call.context(), call.WithoutData(x), call.WithoutData(params),
+                                   params.size(), &all, &specs.grad_x, &specs.grad_h0,
+                                   &specs.grad_c0, specs.grad_params.data());
+  };
+}
+
+Op LstmCall::GatesInfer(LstmSpecs& specs) const {
+  return [this, &specs](Call& call) {
+    const pbk_lstm_options all = OptionsOf(*this, call);
+    return pbk_lstm_gates_infer(call.context(), call.WithoutData(x), call.WithoutData(params),
+                                params.size(), &all, &specs.gate);
+  };
+}
+
+Op LstmCall::MeasureTape(TapeSize& size) const {
+  return [this, &size](Call& call) {
+    pbk_lstm_options all = options;
+    all.batch_sizes = call.WithoutData(batch_sizes);
+    all.lengths = call.WithoutData(lengths);
+    all.resets = call.WithoutData(resets);
+    return pbk_lstm_tape_size(call.context(), call.WithoutData(x), call.WithoutData(params),
+                              params.size(), &all, &size.fixed, &size.per_row, &size.per_sequence);
+  };
+}
+
+std::vector<Tensor> LstmCall::Results() const {
+  std::vector<Tensor> results = {y, hy, cy, grad_x, grad_h0, grad_c0};
+  results.insert(results.end(), grad_params.begin(), grad_params.end());
+  return results;
+}
+
+std::vector<Shape> ParamShapes(const LstmCase& config) {
+  const int64_t gates = 4 * config.hidden;
+  std::vector<Shape> shapes;
+  for (int64_t cell = 0; cell < config.layers * Directions(config); ++cell) {
+    const bool is_first_layer = cell < Directions(config);
+    shapes.push_back(
+        {gates, is_first_layer ? config.input : Directions(config) * OutputSize(config)});
+    shapes.push_back({gates, OutputSize(config)});
+    if (config.bias) shapes.insert(shapes.end(), 2, Shape{gates});
+    if (config.projection > 0) shapes.push_back({config.projection, config.hidden});
+  }
+  return shapes;
+}
+
+LstmCall MakeLstm(const LstmCase& config, Random& random) {
+  const Factory make{config, random};
+  const int64_t cells = config.layers * Directions(config);
+  const Shape h_shape = {cells, config.batch, OutputSize(config)};
+  const Shape c_shape = {cells, config.batch, config.hidden};
+  LstmCall call{.x = make.Sequences(config.input),
+                .h0 = make.Uniform(h_shape),
+                .c0 = make.Uniform(c_shape),
+                .hy = make.Result(h_shape),
+                .cy = make.Result(c_shape),
+                .grad_y = make.Sequences(Directions(config) * OutputSize(config)),
+                .grad_hy = make.Uniform(h_shape),
+                .grad_cy = make.Uniform(c_shape),
+                .grad_h0 = make.Result(h_shape),
+                .grad_c0 = make.Result(c_shape)};
+  call.y = make.Result(call.grad_y.shape());
+  call.grad_x = make.Result(call.x.shape());
+  for (const Shape& shape : ParamShapes(config)) {
+    call.params.push_back(make.Uniform(shape, 1 / std::sqrt(config.hidden)));
+    call.grad_params.push_back(make.ParamGradient(shape));
+  }
+  for (int gate = 0; gate < PBK_LSTM_GATE_COUNT && config.projection == 0; ++gate) {
+    call.gates.push_back(make.Result({cells, config.steps, config.batch, config.hidden}));
+  }
+  SetOptions(make, call);
+
+  LstmSpecs specs{};
+  DefaultTarget().Run(call.ForwardInfer(specs));
+  call.tape = Output(kUInt8, {specs.tape.shape[0]});
+  return call;
+}
+
+LstmCall MakeLstm(const LstmCase& config) {
+  Random random(0);
+  return MakeLstm(config, random);
+}
+
+LstmCall WithFreshOutputs(LstmCall call) {
+  for (Tensor* output :
+       {&call.y, &call.hy, &call.cy, &call.tape, &call.grad_x, &call.grad_h0, &call.grad_c0}) {
+    *output = Clone(*output);
+  }
+  for (Tensor& gradient : call.grad_params) gradient = Clone(gradient);
+  return call;
+}
+
+LstmCall RunLstm(const LstmCall& call, const Target& target) {
+  LstmCall result = WithFreshOutputs(call);
+  result.flags = 0;
+  target.Run(result.Forward());
+  result.flags = call.flags;
+  target.Run(result.Backward());
+  return result;
+}
+
+}  // namespace pullback::test

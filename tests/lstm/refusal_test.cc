@@ -1,0 +1,262 @@
+// Every bad argument gets an error that names it, and nothing is written.
+#include <cmath>
+
+#include "tests/lstm/call.h"
+#include "tests/support/harness.h"
+
+namespace pullback::test {
+namespace {
+
+// Sound arguments for every call, with the tape and the gates filled in.
+struct Fixture : LstmCall {
+  explicit Fixture(const LstmCase& config = {.batch = 3, .layers = 2})
+      : LstmCall(RunLstm(MakeLstm(config))) {
+    if (!gates.empty()) DefaultTarget().Run(Gates());
+  }
+
+  std::vector<NamedTensor> ForwardOutputs() { return {{"y", &y}, {"hy", &hy}, {"cy", &cy}}; }
+  std::vector<NamedTensor> Grads() {
+    return {{"grad_y", &grad_y}, {"grad_hy", &grad_hy}, {"grad_cy", &grad_cy}};
+  }
+  std::vector<NamedTensor> Gradients() {
+    return {{"grad_x", &grad_x},
+            {"grad_h0", &grad_h0},
+            {"grad_c0", &grad_c0},
+            {"grad_params[0]", grad_params.data()},
+            {"grad_params[7]", &grad_params[7]}};
+  }
+
+  // For the arguments that the forward and both backwards take.
+  void RefuseEverywhere(const std::string& name) const {
+    ExpectRefusal("lstm", name, Forward());
+    ExpectRefusal("lstm_backward", name, Backward());
+    ExpectRefusal("lstm_backward_from_gates", name, BackwardFromGates());
+  }
+  void RefuseEverywhere(const std::string& name, Tensor& tensor, const Tensor& bad) const {
+    ExpectRefusalWith("lstm", name, Forward(), tensor, bad);
+    ExpectRefusalWith("lstm_backward", name, Backward(), tensor, bad);
+    ExpectRefusalWith("lstm_backward_from_gates", name, BackwardFromGates(), tensor, bad);
+  }
+};
+
+// One more on each axis in turn, one more axis, another dtype, another device.
+void ExpectMismatchesRefused(const std::string& op_name, const Op& op,
+                             const std::vector<NamedTensor>& tensors) {
+  for (const auto& [name, tensor] : tensors) {
+    const Shape shape = tensor->shape();
+    for (size_t axis = 0; axis <= shape.size(); ++axis) {
+      Shape wrong = shape;
+      wrong.resize(std::max(axis + 1, shape.size()));
+      ++wrong[axis];
+      ExpectRefusalWith(op_name, name, op, *tensor, Output(kFloat32, wrong));
+    }
+    ExpectRefusalWith(op_name, name, op, *tensor, Output(kFloat64, shape));
+    ExpectRefusalWith(op_name, name, op, *tensor,
+                      tensor->Edited([](DLTensor& t) { t.device.device_type = kDLExtDev; }));
+  }
+}
+
+BOOST_FIXTURE_TEST_SUITE(lstm_refusal, Fixture)
+
+BOOST_AUTO_TEST_CASE(malformed_tensors) {
+  const NamedTensor input{"x", &x};
+  const NamedTensor param{"params[5]", &params[5]};
+  const NamedTensor gate{"gates[6]", &gates[6]};
+  ExpectCommonRefusals("lstm", {input, param, {"h0", &h0}, {"c0", &c0}}, ForwardOutputs(),
+                       Forward());
+  ExpectCommonRefusals("lstm", {param}, {{"tape", &tape}}, Forward());
+  ExpectCommonRefusals("lstm_backward", {input, param, {"tape", &tape}}, Gradients(), Backward());
+  ExpectCommonRefusals("lstm_backward", Grads(), Gradients(), Backward());
+  ExpectCommonRefusals("lstm_gates", {{"tape", &tape}}, {gate}, Gates());
+  ExpectCommonRefusals("lstm_backward_from_gates", {gate, input, param, {"h0", &h0}, {"c0", &c0}},
+                       Gradients(), BackwardFromGates());
+}
+
+BOOST_AUTO_TEST_CASE(mismatched_tensors) {
+  const std::vector<NamedTensor> inputs = {{"h0", &h0},
+                                           {"c0", &c0},
+                                           {"params[2]", &params[2]},
+                                           {"params[4]", &params[4]},
+                                           {"params[5]", &params[5]}};
+  const std::vector<NamedTensor> some_gates = {{"gates[0]", gates.data()}, {"gates[6]", &gates[6]}};
+  for (const auto& tensors : {inputs, ForwardOutputs()})
+    ExpectMismatchesRefused("lstm", Forward(), tensors);
+  for (const auto& tensors : {Grads(), Gradients()})
+    ExpectMismatchesRefused("lstm_backward", Backward(), tensors);
+  for (const auto& tensors : {inputs, some_gates, Grads(), Gradients()}) {
+    ExpectMismatchesRefused("lstm_backward_from_gates", BackwardFromGates(), tensors);
+  }
+  ExpectMismatchesRefused("lstm_gates", Gates(), some_gates);
+}
+
+BOOST_AUTO_TEST_CASE(bad_x) {
+  for (const Tensor& bad : {Tensor(), Output(kFloat32, {3, 3, 4, 1}), Output(kFloat32, {4}),
+                            Output(kInt32, x.shape()), Output(kComplex64, x.shape())}) {
+    RefuseEverywhere("x", x, bad);
+  }
+  RefuseEverywhere("params[0]", x, Output(kFloat32, {3, 3, 5}));
+}
+
+BOOST_AUTO_TEST_CASE(bad_params) {
+  for (const size_t i : {0, 1, 7}) {
+    const std::string name = "params[" + std::to_string(i) + "]";
+    RefuseEverywhere(name, params[i], {});
+    RefuseEverywhere(name, params[i], Output(kFloat32, {}));
+  }
+  RefuseEverywhere("params[0]", params[0], Output(kFloat32, {21, 4}));
+  RefuseEverywhere("params[1]", params[1], Output(kFloat32, {20, 4}));
+  ExpectRefusal("lstm", "params", [&](Call& call) {
+    return pbk_lstm(call.context(), call.In(x), nullptr, nullptr, nullptr, 4, nullptr, 0,
+                    call.Out(y), nullptr, nullptr, nullptr);
+  });
+  grad_params = {};
+  for (const size_t count : {7, 2, 0}) {
+    params.resize(count);
+    RefuseEverywhere("params");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(missing_saved_state) {
+  ExpectRefusalWith("lstm_backward", "tape", Backward(), tape, {});
+  ExpectRefusalWith("lstm_gates", "tape", Gates(), tape, {});
+  ExpectRefusalWith("lstm_backward_from_gates", "gates[3]", BackwardFromGates(), gates[3], {});
+  for (const size_t count : {8, 6, 0}) {
+    gates.resize(count);
+    ExpectRefusal("lstm_gates", "gates", Gates());
+    ExpectRefusal("lstm_backward_from_gates", "gates", BackwardFromGates());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(gates_with_a_projection) {
+  Fixture projected({.batch = 3, .layers = 2, .projection = 3});
+  projected.gates = gates;
+  LstmSpecs specs{};
+  ExpectRefusal("lstm_gates", "projection", projected.Gates(), PBK_UNSUPPORTED);
+  ExpectRefusal("lstm_gates_infer", "projection", projected.GatesInfer(specs), PBK_UNSUPPORTED);
+  ExpectRefusal("lstm_backward_from_gates", "projection", projected.BackwardFromGates(),
+                PBK_UNSUPPORTED);
+  ExpectMismatchesRefused("lstm", projected.Forward(), {{"params[9]", &projected.params[9]}});
+}
+
+BOOST_AUTO_TEST_CASE(bad_layer_counts) {
+  for (const int32_t layers : {0, -1, INT32_MIN}) {
+    options.num_layers = layers;
+    RefuseEverywhere("options.num_layers");
+  }
+  options.num_layers = INT32_MAX;
+  options.bidirectional = 1;
+  RefuseEverywhere("params");
+}
+
+BOOST_AUTO_TEST_CASE(bad_dropout) {
+  options.dropout = 0.5;
+  RefuseEverywhere("seed");
+  options.has_seed = 1;
+  for (const double dropout : {-0.1, 1.1, double{NAN}}) {
+    options.dropout = dropout;
+    RefuseEverywhere("options.dropout");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(bad_lengths) {
+  for (const Tensor& bad :
+       {Integers(kInt64, {3, 4, 1}), Integers(kInt32, {3, 2, -1}), Integers(kInt64, {1, 1}),
+        Integers(kInt64, {1, (int64_t{1} << 32) + 1, 1}), Integers(kFloat32, {1, 1, 1}),
+        Input(kInt64, reference::Zeros({3, 1}))}) {
+    RefuseEverywhere("options.lengths", lengths, bad);
+  }
+  lengths = Integers(kInt64, {3, 0, 2});
+  tape = {};
+  ExpectCommonRefusals("lstm", {{"options.lengths", &lengths}}, {}, Forward());
+}
+
+BOOST_AUTO_TEST_CASE(bad_batch_sizes) {
+  Fixture packed({.steps = 2, .batch = 3, .lengths = {2, 2, 1}, .packed = true});
+  const std::string name = "options.batch_sizes";
+  ExpectCommonRefusals("lstm", {{name, &packed.batch_sizes}}, {}, packed.Forward());
+  for (const Shape& bad : {Shape{3, 3}, Shape{3, 1}, Shape{3, 3, -1}, Shape{3, 0, 2}, Shape{}}) {
+    packed.RefuseEverywhere(name, packed.batch_sizes, Integers(kInt64, bad));
+  }
+  packed.RefuseEverywhere(name, packed.batch_sizes, Integers(kFloat32, {3, 2}));
+  packed.RefuseEverywhere(name, packed.lengths, Integers(kInt64, {2, 2, 1}));
+  packed.RefuseEverywhere(name, packed.resets, Input(kBool, reference::Zeros({2, 3})));
+  packed.RefuseEverywhere("x", packed.x, Output(kFloat32, {2, 3, 4}));
+  ExpectRefusalWith("lstm", "h0", packed.Forward(), packed.h0, Output(kFloat32, {1, 2, 5}));
+  packed.h0 = packed.c0 = {};
+  packed.RefuseEverywhere(name, packed.batch_sizes, Integers(kInt64, {2, 3}));
+  // These add up to 5 if the sum wraps.
+  packed.RefuseEverywhere(name, packed.batch_sizes, Input(kInt64, {{3}, {0x1p63, 0x1p63, 7}}));
+}
+
+// torch_npu keeps the padding in what it calls a packed batch.
+BOOST_AUTO_TEST_CASE(padded_rows_with_batch_sizes_point_to_lengths) {
+  Fixture packed({.steps = 2, .batch = 3, .lengths = {2, 2, 1}, .packed = true});
+  packed.RefuseEverywhere("lengths", packed.x, Output(kFloat32, {6, 4}));
+}
+
+BOOST_AUTO_TEST_CASE(bad_resets) {
+  Fixture batch_first({.batch_first = true, .resets = true});
+  ExpectCommonRefusals("lstm", {{"options.resets", &batch_first.resets}}, {},
+                       batch_first.Forward());
+  for (const Tensor& bad : {Output(kBool, {2, 3}), Output(kBool, {6}), Output(kFloat32, {3, 2})}) {
+    batch_first.RefuseEverywhere("options.resets", batch_first.resets, bad);
+  }
+  Fixture both({.bidirectional = true});
+  both.RefuseEverywhere("options.resets", both.resets, batch_first.resets);
+}
+
+BOOST_AUTO_TEST_CASE(overlapping_outputs) {
+  ExpectRefusalWith("lstm", "hy", Forward(), hy, c0);
+  ExpectRefusalWith("lstm", "cy", Forward(), cy, hy);
+  ExpectRefusalWith("lstm", "hy", Forward(), hy, h0.View(h0.shape(), {}, 1));
+  ExpectRefusalWith("lstm", "hy", Forward(), hy, h0.View(h0.shape(), {5, 10, 1}));
+  ExpectRefusalWith("lstm_backward", "grad_h0", Backward(), grad_h0, grad_hy);
+  ExpectRefusalWith("lstm_backward", "grad_params[3]", Backward(), grad_params[3], grad_params[2]);
+  ExpectRefusalWith("lstm_backward", "grad_params[1]", Backward(), grad_params[1], params[1]);
+  ExpectRefusalWith("lstm_gates", "gates[1]", Gates(), gates[1], gates[0]);
+}
+
+BOOST_AUTO_TEST_CASE(only_the_gradients_of_16_bit_parameters_may_be_float32) {
+  Fixture narrow({.dtype = kFloat16});
+  ExpectRefusalWith("lstm_backward", "grad_x", narrow.Backward(), narrow.grad_x,
+                    Output(kFloat32, narrow.x.shape()));
+  Fixture wide({.dtype = kFloat64});
+  ExpectRefusalWith("lstm_backward", "grad_params[2]", wide.Backward(), wide.grad_params[2],
+                    Output(kFloat32, {20}));
+}
+
+BOOST_AUTO_TEST_CASE(unknown_flags) {
+  ExpectUnknownFlagsRefused("lstm", Forward(), flags);
+  ExpectUnknownFlagsRefused("lstm_gates", Gates(), flags);
+  ExpectUnknownFlagsRefused("lstm_backward", Backward(), flags, PBK_ACCUMULATE);
+  ExpectUnknownFlagsRefused("lstm_backward_from_gates", BackwardFromGates(), flags, PBK_ACCUMULATE);
+}
+
+BOOST_AUTO_TEST_CASE(the_calls_that_need_no_data_check_their_arguments_too) {
+  LstmSpecs specs{};
+  TapeSize size;
+  params[5] = Output(kFloat32, {20, 4});
+  ExpectRefusal("lstm_infer", "params[5]", ForwardInfer(specs));
+  ExpectRefusal("lstm_backward_infer", "params[5]", BackwardInfer(specs));
+  ExpectRefusal("lstm_gates_infer", "params[5]", GatesInfer(specs));
+  ExpectRefusal("lstm_tape_size", "params[5]", MeasureTape(size));
+}
+
+BOOST_AUTO_TEST_CASE(options_may_be_null_or_from_a_later_version) {
+  const Fixture plain(LstmCase{});
+  const Tensor actual = Output(kFloat32, plain.y.shape());
+  const auto forward = [&](Call& call, const void* any_options) {
+    return pbk_lstm(call.context(), call.In(plain.x), call.In(plain.h0), call.In(plain.c0),
+                    call.In(plain.params), plain.params.size(),
+                    static_cast<const pbk_lstm_options*>(any_options), 0, call.Out(actual), nullptr,
+                    nullptr, call.Out(plain.tape));
+  };
+  DefaultTarget().Run([&](Call& call) { return forward(call, nullptr); });
+  ExpectSameBits("y", actual, plain.y);
+  ExpectOptionsCanGrow("lstm", &plain.options, forward);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace pullback::test

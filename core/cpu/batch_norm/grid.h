@@ -1,0 +1,95 @@
+// The shape in which the kernels see a batch, and its division into tasks.
+#ifndef PULLBACK_CORE_CPU_BATCH_NORM_GRID_H_
+#define PULLBACK_CORE_CPU_BATCH_NORM_GRID_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/tensor/dtype.h"
+
+namespace pullback::cpu::batch_norm {
+
+// The tensors of a pass, by their place in an array. All have the shape and dtype of x.
+enum Role : uint8_t { kX, kGrad, kOut, kRoleCount };
+
+// The shortest run of one channel's elements that is worth vectors of its own: the widest vector.
+inline constexpr int64_t kMinRun = 16;
+
+// The rows that a kernel reads side by side. One core keeps more cache misses in flight on several
+// streams than on one, and the sums of different rows do not wait on one another.
+inline constexpr int64_t kStreams = 4;
+
+// A tensor's place in memory. The strides count elements.
+struct Operand {
+  std::byte* data = nullptr;  // Null if the pass has no such tensor.
+  int64_t row_stride = 0;
+  int64_t column_stride = 0;
+};
+
+// Elements as [rows, columns, run], where a column belongs to one channel. There are two kinds:
+//   run >= kMinRun  Each run is contiguous, and vectors lie along it. NCHW is [N, C, H*W].
+//   run == 1        Each row is contiguous, and vectors lie across columns. NHWC is [N*H*W, C, 1].
+struct Grid {
+  int64_t rows;
+  int64_t columns;
+  int64_t run;
+  std::array<Operand, kRoleCount> operands;
+};
+
+// One task's part of a grid.
+struct Tile : Grid {
+  int64_t first_column;
+  int64_t layer;  // Tiles that share columns are in different layers.
+};
+
+// Cuts a batch into tiles. The cuts fix the order of summation, so only the sizes and strides have
+// a say in them.
+class Tiling {
+ public:
+  // `batch` has a column for each channel. If its runs are short, its rows must be contiguous.
+  Tiling(const Grid& batch, DType dtype);
+
+  int64_t tiles() const { return column_parts_ * whole_layers() + (last_row_columns_ > 0 ? 1 : 0); }
+  Tile operator[](int64_t index) const;
+
+  int64_t layers() const { return whole_layers() + (last_row_columns_ > 0 ? 1 : 0); }
+  int64_t columns() const { return grid_.columns; }
+  int64_t widest_tile() const;
+  DType dtype() const { return dtype_; }
+
+  // How long one thread takes over it all, if it is in the cache.
+  double nanoseconds() const { return nanoseconds_; }
+
+  // Calls visit(column, channel) for every column.
+  template <class Visit>
+  void ForEachColumn(const Visit& visit) const {
+    for (int64_t first = 0; first < grid_.columns; first += channels_ * columns_per_channel_) {
+      for (int64_t i = 0; i < columns_per_channel_; ++i) {
+        for (int64_t c = 0; c < channels_; ++c) visit(first + c * columns_per_channel_ + i, c);
+      }
+    }
+  }
+
+ private:
+  void SpreadRunsOverColumns();
+  void JoinNarrowRows();
+  void CutRuns(int64_t tasks);
+  void CutRows(int64_t tasks);
+  int64_t whole_layers() const { return row_parts_ * run_parts_; }
+  int64_t column_grain() const { return grid_.run == 1 ? kMinRun : 1; }
+
+  Grid grid_;
+  DType dtype_;
+  int64_t channels_;
+  int64_t columns_per_channel_ = 1;
+  int64_t last_row_columns_ = 0;  // Of a short row after the grid's own, which joining left over.
+  int64_t row_parts_ = 1;
+  int64_t column_parts_ = 1;
+  int64_t run_parts_ = 1;
+  double nanoseconds_ = 0;
+};
+
+}  // namespace pullback::cpu::batch_norm
+
+#endif  // PULLBACK_CORE_CPU_BATCH_NORM_GRID_H_

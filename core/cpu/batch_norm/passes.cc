@@ -1,0 +1,93 @@
+#include "core/cpu/batch_norm/passes.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/cpu/batch_norm/kernels.h"
+#include "core/cpu/batch_norm/layout.h"
+#include "core/tensor/integers.h"
+
+namespace pullback::cpu::batch_norm {
+namespace {
+
+// Gives each column the value of its channel.
+template <class T>
+const T* Spread(Arena& arena, const Tiling& tiling, Channels values) {
+  T* columns = arena.Allocate<T>(tiling.columns());
+  tiling.ForEachColumn(
+      [&](int64_t column, int64_t channel) { columns[column] = static_cast<T>(values[channel]); });
+  return columns;
+}
+
+// Adds up an array [layers, columns] by channel, in an order that no thread has a say in.
+void Collect(const Tiling& tiling, double* layers, Channels totals) {
+  for (int64_t layer = 1; layer < tiling.layers(); ++layer) {
+    const double* terms = layers + layer * tiling.columns();
+    for (int64_t i = 0; i < tiling.columns(); ++i) layers[i] += terms[i];
+  }
+  tiling.ForEachColumn([&](int64_t column, int64_t channel) { totals[channel] += layers[column]; });
+}
+
+template <class T>
+void SumTiles(Job& job, const Tiling& tiling, Channels centre, const Sums& totals) {
+  Arena& arena = job.arena();
+  const Team team = job.team().For(tiling.nanoseconds()).AtMost(tiling.tiles());
+  const T* centres = Spread<T>(arena, tiling, centre);
+  const auto make_layers = [&] {
+    auto* layers = arena.Allocate<double>(tiling.layers(), tiling.columns());
+    // Tiles fill all but the end of a short last row.
+    std::fill_n(layers + (tiling.layers() - 1) * tiling.columns(), tiling.columns(), 0.0);
+    return layers;
+  };
+  double* sums = make_layers();
+  double* products = make_layers();
+  const int64_t scratch_size = 2 * RoundUp(tiling.widest_tile(), kMinRun);
+  T* scratch = arena.Allocate<T>(team.size(), scratch_size);
+
+  team.Run(tiling.tiles(), [&](int64_t task, int32_t member) {
+    const Tile tile = tiling[task];
+    const int64_t place = tile.layer * tiling.columns() + tile.first_column;
+    SumTile<T>(job.isa(), tiling.dtype(), tile,
+               {centres + tile.first_column, sums + place, products + place,
+                scratch + member * scratch_size});
+  });
+  Collect(tiling, sums, totals.sum);
+  Collect(tiling, products, totals.product);
+}
+
+template <class T>
+void MapTiles(Job& job, const Tiling& tiling, const Coefficients& coefficients) {
+  const T* centre = Spread<T>(job.arena(), tiling, coefficients.centre);
+  const T* scale = Spread<T>(job.arena(), tiling, coefficients.scale);
+  const T* shift = Spread<T>(job.arena(), tiling, coefficients.shift);
+  const T* slope =
+      coefficients.slope.empty() ? shift : Spread<T>(job.arena(), tiling, coefficients.slope);
+  job.team().For(tiling.nanoseconds()).Run(tiling.tiles(), [&](int64_t task, int32_t /*member*/) {
+    const Tile tile = tiling[task];
+    const int64_t first = tile.first_column;
+    MapTile<T>(job.isa(), tiling.dtype(), tile,
+               {centre + first, scale + first, shift + first, slope + first});
+  });
+}
+
+}  // namespace
+
+Sums SumBatch(Job& job, const View& x, const View* grad, Channels centre) {
+  const Sums totals{job.arena().Make<double>(std::ssize(centre)),
+                    job.arena().Make<double>(std::ssize(centre))};
+  const auto visit = [&](const Tiling& tiling) {
+    (x.dtype == kFloat64 ? SumTiles<double> : SumTiles<float>)(job, tiling, centre, totals);
+  };
+  ForEachTiling(job, {&x, grad, nullptr}, std::cref(visit));
+  return totals;
+}
+
+void MapBatch(Job& job, const View& x, const View* grad, const Coefficients& coefficients,
+              const View& out) {
+  const auto visit = [&](const Tiling& tiling) {
+    (x.dtype == kFloat64 ? MapTiles<double> : MapTiles<float>)(job, tiling, coefficients);
+  };
+  ForEachTiling(job, {&x, grad, &out}, std::cref(visit));
+}
+
+}  // namespace pullback::cpu::batch_norm

@@ -1,0 +1,150 @@
+// The mean and variance of one rank's batch, and of all ranks' together.
+#include <algorithm>
+#include <cmath>
+
+#include "core/cpu/batch_norm/passes.h"
+#include "core/problems/batch_norm.h"
+#include "core/tensor/integers.h"
+#include "core/tensor/memory_order.h"
+
+namespace pullback::cpu::batch_norm {
+namespace {
+
+// With d = x - centre, the variance is mean(d^2) - mean(d)^2. That takes one pass, and cancels
+// only if the centre is far from the mean. Within this many variances, it costs two bits at most.
+constexpr double kMaxSquaredOffset = 3;
+
+// A pass leaves the next one's centre within a few roundings of the mean, so a third is rare.
+constexpr int kMaxPasses = 3;
+
+// The first centre is the mean of a sixteenth of the batch.
+constexpr int64_t kSampleFraction = 16;
+
+struct Moments {
+  Channels mean;
+  Channels variance;  // Biased.
+};
+
+Moments ZeroMoments(Arena& arena, int64_t channels) {
+  return {arena.Make<double>(channels), arena.Make<double>(channels)};
+}
+
+// Rounding may take a variance just below 0. A NaN stays.
+double NotNegative(double variance) { return variance < 0 ? 0 : variance; }
+
+// Turns the variances into invstd as it goes. PyTorch, too, gives 0 in place of 1 / sqrt(0).
+void WriteInvstd(Channels variance, double eps, const OptionalView& invstd) {
+  if (!invstd) return;
+  for (double& value : variance) value = value + eps == 0 ? 0 : 1 / std::sqrt(value + eps);
+  WriteChannels(variance, invstd);
+}
+
+// The start of x in memory, with every channel.
+View Sample(View x) {
+  int64_t fraction = kSampleFraction;
+  for (const int64_t axis : MemoryOrder(x)) {
+    if (axis == kChannelAxis) continue;
+    int64_t& size = x.shape[static_cast<int>(axis)];
+    const int64_t kept = CeilDiv(size, fraction);
+    fraction = CeilDiv(fraction, size / kept);
+    size = kept;
+    if (kept > 1) break;
+  }
+  return x;
+}
+
+// Measures x about the means that `moments` holds. Returns whether they were near enough.
+bool Refine(Job& job, const View& x, double eps, const Moments& moments) {
+  const Arena::Scope scope(job.arena());
+  const Channels centre = moments.mean;
+  // An infinite centre would turn an infinite mean into NaN.
+  for (double& value : centre) value = std::isfinite(value) ? value : 0;
+  RoundCentres(job.arena(), x.dtype, centre);
+  const Sums sums = SumBatch(job, x, nullptr, centre);
+  const int64_t count = x.count() / std::ssize(centre);
+  const double share = 1 / static_cast<double>(count);
+  bool is_accurate = true;
+  for (size_t c = 0; c < centre.size(); ++c) {
+    const double offset = sums.sum[c] * share;
+    const double variance = NotNegative(sums.product[c] * share - offset * offset);
+    if (offset * offset > kMaxSquaredOffset * (variance + eps)) is_accurate = false;
+    moments.mean[c] += offset;
+    moments.variance[c] = variance;
+  }
+  return is_accurate;
+}
+
+// Calls visit(share of the total count, mean, invstd) for each rank that has any elements.
+template <class Visit>
+void ForEachRank(Arena& arena, const BatchNormGatherStatsProblem& problem, const Visit& visit) {
+  for (int64_t rank = 0; rank < std::ssize(problem.counts); ++rank) {
+    if (problem.counts[rank] == 0) continue;
+    const Arena::Scope scope(arena);
+    visit(static_cast<double>(problem.counts[rank]) / static_cast<double>(problem.total_count),
+          ReadChannels(arena, problem.mean.Select(0, rank)),
+          ReadChannels(arena, problem.invstd.Select(0, rank)));
+  }
+}
+
+// The variance of the whole is the mean of the ranks' variances plus the variance of their means.
+Moments MergeRanks(Arena& arena, const BatchNormGatherStatsProblem& problem) {
+  const Moments all = ZeroMoments(arena, problem.mean.shape[kChannelAxis]);
+  ForEachRank(arena, problem, [&](double share, Channels mean, Channels /*invstd*/) {
+    for (size_t c = 0; c < mean.size(); ++c) all.mean[c] += share * mean[c];
+  });
+  ForEachRank(arena, problem, [&](double share, Channels mean, Channels invstd) {
+    for (size_t c = 0; c < mean.size(); ++c) {
+      const bool is_constant = invstd[c] == 0 && problem.eps == 0;
+      const double own = is_constant ? 0 : NotNegative(1 / (invstd[c] * invstd[c]) - problem.eps);
+      const double offset = mean[c] - all.mean[c];
+      all.variance[c] += share * (own + offset * offset);
+    }
+  });
+  return all;
+}
+
+// running = (1 - momentum) * running + momentum * factor * target
+void MoveToward(Arena& arena, const OptionalView& running, double momentum, Channels target,
+                double factor = 1) {
+  if (!running) return;
+  const Channels values = ReadChannels(arena, *running);
+  for (size_t c = 0; c < values.size(); ++c) {
+    values[c] = (1 - momentum) * values[c] + momentum * factor * target[c];
+  }
+  WriteChannels(values, running);
+}
+
+}  // namespace
+}  // namespace pullback::cpu::batch_norm
+
+namespace pullback {
+
+using namespace cpu::batch_norm;  // NOLINT: the back end's entry points are declared outside it
+
+void RunOnCpu(Job& job, const BatchNormStatsProblem& problem) {
+  if (!problem.mean && !problem.invstd) return;
+  const View& x = problem.x;
+  const Moments moments = ZeroMoments(job.arena(), x.shape[kChannelAxis]);
+  if (!x.empty()) {
+    Refine(job, Sample(x), problem.eps, moments);
+    for (int pass = 0; pass < kMaxPasses; ++pass) {
+      if (Refine(job, x, problem.eps, moments)) break;
+    }
+  }
+  WriteChannels(moments.mean, problem.mean);
+  WriteInvstd(moments.variance, x.empty() ? 0 : problem.eps, problem.invstd);
+}
+
+void RunOnCpu(Job& job, const BatchNormGatherStatsProblem& problem) {
+  Arena& arena = job.arena();
+  const Moments all = MergeRanks(arena, problem);
+  const auto count = static_cast<double>(problem.total_count);
+  if (count >= 1) MoveToward(arena, problem.running_mean, problem.momentum, all.mean);
+  if (count >= 2) {
+    MoveToward(arena, problem.running_var, problem.momentum, all.variance, count / (count - 1));
+  }
+  WriteChannels(all.mean, problem.global_mean);
+  WriteInvstd(all.variance, count == 0 ? 0 : problem.eps, problem.global_invstd);
+}
+
+}  // namespace pullback

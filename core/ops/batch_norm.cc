@@ -1,0 +1,241 @@
+// x is [N, C, ...]: N samples of C channels. R ranks each hold a part of the batch.
+#include "core/ops/batch_norm.h"
+
+#include <cmath>
+#include <span>
+
+#include "core/ops/checks.h"
+#include "core/problems/batch_norm.h"
+#include "core/tensor/integers.h"
+#include "core/tensor/memory_order.h"
+
+namespace pullback {
+namespace {
+
+View ReadBatch(Call& call, const DLTensor* tensor) {
+  const View x = call.Input(tensor, "x");
+  RequireFloat(x);
+  Require(x.rank() >= 2, "x is ", x.shape, ", expected [N, C, ...]");
+  return x;
+}
+
+View ReadGrad(Call& call, const DLTensor* tensor, const View& x) {
+  const View grad = call.Input(tensor, "grad");
+  RequireTensor(grad, x.dtype, x.shape);
+  return grad;
+}
+
+OptionalView OutputLike(Call& call, const DLTensor* tensor, Name name, const View& x) {
+  const OptionalView output = call.Output(tensor, name);
+  RequireTensor(output, x.dtype, x.shape);
+  return output;
+}
+
+void DescribeLike(Call& call, pbk_tensor_spec* spec, Name name, const View& x) {
+  CheckedMul(x.count(), x.dtype.size(), name);
+  call.Describe(spec, name, x.dtype, x.shape, DenseStrides(x.shape, MemoryOrder(x)));
+}
+
+// Takes in the tensors that hold one float for each channel.
+class PerChannel {
+ public:
+  PerChannel(Call& call, const View& source) : call_(call), shape_{source.shape[kChannelAxis]} {}
+
+  View Input(const DLTensor* tensor, Name name) const {
+    const View view = call_.Input(tensor, name);
+    Check(view);
+    return view;
+  }
+  OptionalView OptionalInput(const DLTensor* tensor, Name name) const {
+    if (tensor == nullptr) return std::nullopt;
+    return Input(tensor, name);
+  }
+  OptionalView Output(const DLTensor* tensor, Name name) const {
+    const OptionalView view = call_.Output(tensor, name);
+    if (view) Check(*view);
+    return view;
+  }
+  void Describe(pbk_tensor_spec* spec, Name name, DType dtype) const {
+    call_.Describe(spec, name, dtype, shape_);
+  }
+
+ private:
+  void Check(const View& view) const {
+    RequireShape(view, shape_);
+    RequireFloat(view);
+  }
+
+  Call& call_;
+  Dims shape_;
+};
+
+void RequireEps(double eps) {
+  Require(std::isfinite(eps) && eps >= 0, "eps is ", eps, ", expected a finite number, 0 or more");
+}
+
+// Any shape will do: PyTorch's SyncBatchNorm keeps them as [R, 1].
+View ReadCounts(Call& call, const DLTensor* tensor) {
+  const View counts = call.Control(tensor, "counts");
+  Require(IsInteger(counts.dtype) || IsFloat(counts.dtype), "counts is ", counts.dtype,
+          ", expected integers or floats");
+  return counts;
+}
+
+int64_t TotalCount(std::span<const int64_t> counts) {
+  int64_t total = 0;
+  for (int64_t rank = 0; rank < std::ssize(counts); ++rank) {
+    Require(counts[rank] >= 0, Name("counts", rank), " is ", counts[rank], ", expected 0 or more");
+    total = CheckedAdd(total, counts[rank], "counts");
+  }
+  return total;
+}
+
+struct RankStats {
+  View mean;    // [R, C]
+  View invstd;  // [R, C]
+  View counts;
+};
+
+RankStats ReadRankStats(Call& call, const DLTensor* mean, const DLTensor* invstd,
+                        const DLTensor* counts) {
+  RankStats stats{call.Input(mean, "mean"), call.Input(invstd, "invstd"), ReadCounts(call, counts)};
+  Require(stats.mean.rank() == 1 || stats.mean.rank() == 2, "mean is ", stats.mean.shape,
+          ", expected [R, C], or [C] for one rank");
+  RequireShape(stats.invstd, stats.mean.shape);
+  for (View* view : {&stats.mean, &stats.invstd}) {
+    RequireFloat(*view);
+    if (view->rank() == 2) continue;
+    view->shape.insert(0, 1);
+    view->strides.insert(0, 0);
+  }
+  Require(stats.counts.count() == stats.mean.shape[0], "counts is ", stats.counts.shape,
+          ", expected [", stats.mean.shape[0], "], a count for each row of mean");
+  return stats;
+}
+
+}  // namespace
+
+void BatchNormStats(Call& call, const DLTensor* x, double eps, uint32_t flags, const DLTensor* mean,
+                    const DLTensor* invstd) {
+  RequireFlags(flags);
+  RequireEps(eps);
+  const View batch = ReadBatch(call, x);
+  const PerChannel channels(call, batch);
+  call.Run(BatchNormStatsProblem{.x = batch,
+                                 .eps = eps,
+                                 .mean = channels.Output(mean, "mean"),
+                                 .invstd = channels.Output(invstd, "invstd")});
+}
+
+void BatchNormStatsInfer(Call& call, const DLTensor* x, pbk_tensor_spec* mean,
+                         pbk_tensor_spec* invstd) {
+  const View batch = ReadBatch(call, x);
+  const PerChannel channels(call, batch);
+  channels.Describe(mean, "mean", Widened(batch.dtype));
+  channels.Describe(invstd, "invstd", Widened(batch.dtype));
+}
+
+void BatchNormGatherStats(Call& call, const DLTensor* mean, const DLTensor* invstd,
+                          const DLTensor* counts, double momentum, double eps, uint32_t flags,
+                          const DLTensor* running_mean, const DLTensor* running_var,
+                          const DLTensor* global_mean, const DLTensor* global_invstd) {
+  RequireFlags(flags);
+  RequireEps(eps);
+  Require(std::isfinite(momentum), "momentum is ", momentum, ", expected a finite number");
+  const RankStats ranks = ReadRankStats(call, mean, invstd, counts);
+  const PerChannel channels(call, ranks.mean);
+  const std::span<const int64_t> rank_counts = call.ReadIntegers(ranks.counts);
+  call.Run(BatchNormGatherStatsProblem{
+      .mean = ranks.mean,
+      .invstd = ranks.invstd,
+      .counts = rank_counts,
+      .total_count = TotalCount(rank_counts),
+      .momentum = momentum,
+      .eps = eps,
+      .running_mean = channels.Output(running_mean, "running_mean"),
+      .running_var = channels.Output(running_var, "running_var"),
+      .global_mean = channels.Output(global_mean, "global_mean"),
+      .global_invstd = channels.Output(global_invstd, "global_invstd")});
+}
+
+void BatchNormGatherStatsInfer(Call& call, const DLTensor* mean, const DLTensor* invstd,
+                               const DLTensor* counts, pbk_tensor_spec* global_mean,
+                               pbk_tensor_spec* global_invstd) {
+  const RankStats ranks = ReadRankStats(call, mean, invstd, counts);
+  const PerChannel channels(call, ranks.mean);
+  channels.Describe(global_mean, "global_mean", Widened(ranks.mean.dtype));
+  channels.Describe(global_invstd, "global_invstd", Widened(ranks.mean.dtype));
+}
+
+void BatchNormElemt(Call& call, const DLTensor* x, const DLTensor* weight, const DLTensor* bias,
+                    const DLTensor* mean, const DLTensor* invstd, uint32_t flags,
+                    const DLTensor* out) {
+  RequireFlags(flags);
+  const View batch = ReadBatch(call, x);
+  const PerChannel channels(call, batch);
+  call.Run(BatchNormElemtProblem{.x = batch,
+                                 .weight = channels.OptionalInput(weight, "weight"),
+                                 .bias = channels.OptionalInput(bias, "bias"),
+                                 .mean = channels.Input(mean, "mean"),
+                                 .invstd = channels.Input(invstd, "invstd"),
+                                 .out = OutputLike(call, out, "out", batch)});
+}
+
+void BatchNormElemtInfer(Call& call, const DLTensor* x, pbk_tensor_spec* out) {
+  DescribeLike(call, out, "out", ReadBatch(call, x));
+}
+
+void BatchNormBackwardReduce(Call& call, const DLTensor* grad, const DLTensor* x,
+                             const DLTensor* mean, const DLTensor* invstd, uint32_t flags,
+                             const DLTensor* sum_dy, const DLTensor* sum_dy_xmu,
+                             const DLTensor* grad_weight, const DLTensor* grad_bias) {
+  RequireFlags(flags);
+  const View batch = ReadBatch(call, x);
+  const PerChannel channels(call, batch);
+  call.Run(
+      BatchNormBackwardReduceProblem{.grad = ReadGrad(call, grad, batch),
+                                     .x = batch,
+                                     .mean = channels.Input(mean, "mean"),
+                                     .invstd = channels.Input(invstd, "invstd"),
+                                     .sum_dy = channels.Output(sum_dy, "sum_dy"),
+                                     .sum_dy_xmu = channels.Output(sum_dy_xmu, "sum_dy_xmu"),
+                                     .grad_weight = channels.Output(grad_weight, "grad_weight"),
+                                     .grad_bias = channels.Output(grad_bias, "grad_bias")});
+}
+
+void BatchNormBackwardReduceInfer(Call& call, const DLTensor* x, const DLTensor* mean,
+                                  pbk_tensor_spec* sums) {
+  const View batch = ReadBatch(call, x);
+  const PerChannel channels(call, batch);
+  const bool mean_is_float16 = channels.Input(mean, "mean").dtype == kFloat16;
+  const bool keeps_float16 = mean_is_float16 && batch.dtype == kFloat16;
+  channels.Describe(sums, "sums", keeps_float16 ? kFloat16 : Widened(batch.dtype));
+}
+
+void BatchNormBackwardElemt(Call& call, const DLTensor* grad, const DLTensor* x,
+                            const DLTensor* mean, const DLTensor* invstd, const DLTensor* weight,
+                            const DLTensor* sum_dy, const DLTensor* sum_dy_xmu,
+                            const DLTensor* counts, uint32_t flags, const DLTensor* grad_x) {
+  RequireFlags(flags);
+  const View batch = ReadBatch(call, x);
+  const PerChannel channels(call, batch);
+  const BatchNormBackwardElemtProblem problem{
+      .grad = ReadGrad(call, grad, batch),
+      .x = batch,
+      .mean = channels.Input(mean, "mean"),
+      .invstd = channels.Input(invstd, "invstd"),
+      .weight = channels.OptionalInput(weight, "weight"),
+      .sum_dy = channels.Input(sum_dy, "sum_dy"),
+      .sum_dy_xmu = channels.Input(sum_dy_xmu, "sum_dy_xmu"),
+      .total_count = TotalCount(call.ReadIntegers(ReadCounts(call, counts))),
+      .grad_x = OutputLike(call, grad_x, "grad_x", batch)};
+  Require(problem.total_count > 0 || batch.empty(), "counts add up to 0, but x is ", batch.shape,
+          ": expected each rank's N times its spatial size");
+  call.Run(problem);
+}
+
+void BatchNormBackwardElemtInfer(Call& call, const DLTensor* x, pbk_tensor_spec* grad_x) {
+  DescribeLike(call, grad_x, "grad_x", ReadBatch(call, x));
+}
+
+}  // namespace pullback

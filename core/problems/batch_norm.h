@@ -1,0 +1,85 @@
+// The five steps of a synchronised batch norm. Sums run over every axis but the channels'.
+//
+// x, grad, out and grad_x have one shape [N, C, ...] and one float dtype, and may be empty. The
+// other tensors are [C] unless noted, each of any float dtype. All strides are arbitrary.
+#ifndef PULLBACK_CORE_PROBLEMS_BATCH_NORM_H_
+#define PULLBACK_CORE_PROBLEMS_BATCH_NORM_H_
+
+#include <cstdint>
+#include <span>
+
+#include "core/runtime/job.h"
+#include "core/tensor/view.h"
+
+namespace pullback {
+
+inline constexpr int kChannelAxis = 1;
+
+// invstd = 1 / sqrt(biased variance + eps), or 0 if both terms are. An empty x gives zeros.
+struct BatchNormStatsProblem {
+  View x;
+  double eps;
+  OptionalView mean;
+  OptionalView invstd;
+};
+
+// The statistics of R ranks taken together. Rows of count 0 may hold anything.
+struct BatchNormGatherStatsProblem {
+  View mean;                        // [R, C]
+  View invstd;                      // [R, C]
+  std::span<const int64_t> counts;  // [R], none negative
+  int64_t total_count;
+  double momentum;
+  double eps;
+  OptionalView running_mean;  // Updated in place, unless total_count is 0.
+  OptionalView running_var;   // Likewise, with the unbiased variance, unless it is below 2.
+  OptionalView global_mean;
+  OptionalView global_invstd;
+};
+
+// out = (x - mean) * invstd * weight + bias
+struct BatchNormElemtProblem {
+  View x;
+  OptionalView weight;
+  OptionalView bias;
+  View mean;
+  View invstd;
+  OptionalView out;
+};
+
+// sum_dy = grad_bias = sum(grad)
+// sum_dy_xmu = sum(grad * (x - mean))
+// grad_weight = sum_dy_xmu * invstd
+struct BatchNormBackwardReduceProblem {
+  View grad;
+  View x;
+  View mean;
+  View invstd;
+  OptionalView sum_dy;
+  OptionalView sum_dy_xmu;
+  OptionalView grad_weight;
+  OptionalView grad_bias;
+};
+
+// grad_x = (grad - sum_dy / n - (x - mean) * invstd^2 * sum_dy_xmu / n) * invstd * weight
+struct BatchNormBackwardElemtProblem {
+  View grad;
+  View x;
+  View mean;
+  View invstd;
+  OptionalView weight;
+  View sum_dy;
+  View sum_dy_xmu;
+  int64_t total_count;  // n, which is positive unless x is empty.
+  OptionalView grad_x;
+};
+
+void RunOnCpu(Job& job, const BatchNormStatsProblem& problem);
+void RunOnCpu(Job& job, const BatchNormGatherStatsProblem& problem);
+void RunOnCpu(Job& job, const BatchNormElemtProblem& problem);
+void RunOnCpu(Job& job, const BatchNormBackwardReduceProblem& problem);
+void RunOnCpu(Job& job, const BatchNormBackwardElemtProblem& problem);
+
+}  // namespace pullback
+
+#endif  // PULLBACK_CORE_PROBLEMS_BATCH_NORM_H_

@@ -23,5 +23,8 @@ function(pullback_add_suite name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
+pullback_add_suite(api)
 pullback_add_suite(lstm)
 pullback_add_suite(matmul)
+
+add_subdirectory(abi)

@@ -24,6 +24,7 @@ function(pullback_add_suite name)
 endfunction()
 
 pullback_add_suite(api)
+pullback_add_suite(batch_norm)
 pullback_add_suite(lstm)
 pullback_add_suite(matmul)
 

@@ -27,7 +27,7 @@ namespace py = pullback::python;
 }
 
 %define %result(TYPE, STORAGE, wrap)
-%typemap(in, numinputs=0) TYPE (STORAGE filled) "$1 = &filled;"
+%typemap(in, numinputs=0) TYPE (STORAGE filled) "filled = {}; $1 = &filled;"
 %typemap(argout) TYPE {
   if (!py::Append(&$result, wrap(*$1))) SWIG_fail;
 }
@@ -87,7 +87,7 @@ namespace py = pullback::python;
 %ignore pbk_lstm_options;
 %ignore pbk_lstm_init_options;
 
-// ---- Specs, which Python only carries from an _infer call to pbk_tensor_create
+// ---- Specs, which Python only compares, and carries from an _infer call to pbk_tensor_create
 
 %ignore pbk_tensor_spec;
 %result(pbk_tensor_spec*, pbk_tensor_spec, py::WrapSpec)

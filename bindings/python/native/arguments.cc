@@ -41,6 +41,17 @@ bool Denies(PyObject* tensor, PyObject* method) {
   return Reference(PyObject_CallMethodObjArgs(tensor, method, nullptr)).get() == Py_False;
 }
 
+// PyTorch adds the storage offset to a null pointer too: in a tensor that is lazily zero, whose
+// storage was freed, or that only stands for another in a transform.
+bool HasStorage(PyObject* tensor, const DLTensor& view) {
+  const Reference offset(
+      PyObject_CallMethodObjArgs(tensor, TheModule().storage_offset_name, nullptr));
+  if (!offset || view.data == nullptr) return false;
+  const size_t offset_bytes = PyLong_AsSize_t(offset.get()) * (view.dtype.bits / 8);
+  return PyErr_Occurred() == nullptr &&
+         reinterpret_cast<uintptr_t>(view.data) + view.byte_offset != offset_bytes;
+}
+
 }  // namespace
 
 bool Convert(PyObject* object, const Where& where, int32_t* out) {
@@ -100,17 +111,17 @@ bool TensorArgument::TryNumpy(PyObject* array) {
   return managed != nullptr;
 }
 
-// The exchange table drops PyTorch's lazy flags without a word: negated, conjugated and all zeros.
+// The exchange table drops PyTorch's lazy negation and conjugation without a word.
 bool TensorArgument::TryTorch(PyObject* tensor, PyObject* exchange_table) {
   const auto* table =
       static_cast<DLPackExchangeAPI*>(PyCapsule_GetPointer(exchange_table, "dlpack_exchange_api"));
   if (table == nullptr || table->header.version.major != DLPACK_MAJOR_VERSION ||
-      !Denies(tensor, TheModule().is_neg_name) || !Denies(tensor, TheModule().is_zero_name) ||
+      !Denies(tensor, TheModule().is_neg_name) ||
       table->managed_tensor_from_py_object_no_sync(tensor, &exported_) != 0) {
     return false;
   }
   view_ = &exported_->dl_tensor;
-  return view_->data != nullptr && view_->device.device_type == kDLCPU &&
+  return view_->device.device_type == kDLCPU && HasStorage(tensor, *view_) &&
          (view_->dtype.code != kDLComplex || Denies(tensor, TheModule().is_conj_name));
 }
 

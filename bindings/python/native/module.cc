@@ -32,7 +32,7 @@ PyObject* Connect(PyObject* make_error, PyObject* borrow, PyObject* direct_types
                                        DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION),
       .is_neg_name = PyUnicode_InternFromString("is_neg"),
       .is_conj_name = PyUnicode_InternFromString("is_conj"),
-      .is_zero_name = PyUnicode_InternFromString("_is_zerotensor"),
+      .storage_offset_name = PyUnicode_InternFromString("storage_offset"),
       .empty_tuple = PyTuple_New(0),
   };
   // Not Py_RETURN_NONE: with the headers of 3.12 it takes no reference, which 3.11 needs.

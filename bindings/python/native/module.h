@@ -39,7 +39,7 @@ struct Module {
   PyObject* dlpack_keywords;
   PyObject* is_neg_name;
   PyObject* is_conj_name;
-  PyObject* is_zero_name;
+  PyObject* storage_offset_name;
   PyObject* empty_tuple;
 };
 const Module& TheModule();

@@ -129,7 +129,7 @@ class Torch(Framework):
     def borrow(self, tensor: Any, where: str) -> Block:
         if remedy := self._remedy(tensor):
             raise ArgumentError(f"{where} is {remedy}")
-        if tensor.is_neg() or tensor.is_conj() or tensor._is_zerotensor():
+        if self._has_lazy_flag(tensor):
             tensor = tensor.detach().clone()  # Its values are in a flag, which DLPack would drop.
         return self._consume(tensor, where)[0]
 
@@ -139,7 +139,12 @@ class Torch(Framework):
                 f"{where} requires grad, and autograd cannot record the write;"
                 " call under torch.no_grad()"
             )
-        if tensor.is_neg() or tensor.is_conj() or tensor._is_zerotensor():
+        if tensor.is_inference() and not self._torch.is_inference_mode_enabled():
+            raise ArgumentError(
+                f"{where} is an inference tensor;"
+                " call under torch.inference_mode(), or pass a clone"
+            )
+        if self._has_lazy_flag(tensor):
             raise ArgumentError(
                 f"{where} is lazily negated, conjugated or zeroed; pass its .clone() instead"
             )
@@ -153,6 +158,9 @@ class Torch(Framework):
 
     def _export(self, tensor: Any) -> object:
         return self._torch.utils.dlpack.to_dlpack(tensor)  # __dlpack__ refuses parameters.
+
+    def _has_lazy_flag(self, tensor: Any) -> bool:
+        return bool(tensor.is_neg() or tensor.is_conj() or tensor._is_zerotensor())
 
     def _remedy(self, tensor: Any) -> str | None:
         """What keeps a tensor from being plain strided memory, and what to do about it."""

@@ -35,17 +35,21 @@ def repeat_interleave(
         x: A tensor of any whole-byte dtype.
         repeats: One count, or one per slice: an int, a list, or an int32 or int64 tensor.
         dim: The axis. None flattens `x` first.
-        output_size: The sum of `repeats`, if known. It is checked. With `out`, the size of that
-            tensor serves instead.
+        output_size: The sum of `repeats`, if known. It is checked.
     """
     call = Call("repeat_interleave", context, x)
     counts = call.integers(repeats, "repeats")
     axis = _optional("repeat_interleave: dim", dim, _native.PBK_FLATTEN)
     size = _optional("repeat_interleave: output_size", output_size, _ADD_UP_REPEATS)
-    spec = None
-    if out is None:  # Otherwise there is no need to add the counts up twice.
-        (spec,) = _native.pbk_repeat_interleave_infer(call.context, x, counts, axis, size)
-    _native.pbk_repeat_interleave(call.context, x, counts, axis, 0, call.output("out", spec, out))
+    arguments = (call.context, x, counts, axis)
+    infer, spec = _native.pbk_repeat_interleave_infer, None
+    if out is None:
+        (spec,) = infer(*arguments, size)
+    elif output_size is not None and infer(*arguments, size) != infer(*arguments, _ADD_UP_REPEATS):
+        raise ArgumentError(
+            f"repeat_interleave: output_size is {output_size}, expected the sum of repeats"
+        )
+    _native.pbk_repeat_interleave(*arguments, 0, call.output("out", spec, out))
     return call.results()[0]
 
 

@@ -1,0 +1,16 @@
+import hypothesis
+import torch
+
+# The same examples on every run and machine.
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=200,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("seeded")
+
+# The references are small, and PyTorch's idle workers would spin on the cores that ours need.
+torch.set_num_threads(1)

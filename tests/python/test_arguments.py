@@ -1,0 +1,140 @@
+"""Numbers, lists and compound arguments: the forms that are taken, and the messages for others."""
+
+import pickle
+
+import numpy as np
+import pytest
+import torch
+
+import pullback
+
+X = np.arange(6.0).reshape(2, 3)
+SQUARE = np.ones((2, 2))
+STEPS = np.ones((2, 2, 1))
+PARAMS = [np.ones((4, 1))] * 2
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        [3, 2],
+        torch.Size([3, 2]),
+        np.array([3, 2]),
+        torch.tensor([3, 2]),
+        (np.uint8(3), np.int32(2)),
+    ],
+)
+def test_shapes_come_in_any_sequence_of_integers(shape):
+    y = pullback.confusion_transpose(X, np.array([1, 0]), shape, np.True_)
+    assert np.array_equal(y, X.T)
+
+
+@pytest.mark.parametrize(
+    "repeats",
+    [2, np.int32(2), np.array(2), torch.tensor([2]), [2], (2, 2), [np.int64(2), torch.tensor(2)]],
+)
+def test_repeats_come_as_numbers_lists_or_tensors(repeats):
+    y = pullback.repeat_interleave(X, repeats, np.int64(0), output_size=np.int16(4))
+    assert np.array_equal(y, X.repeat(2, 0))
+
+
+@pytest.mark.parametrize("counts", [[1, 3], [1.0, 3.0], range(1, 4, 2), torch.tensor([1.0, 3.0])])
+def test_counts_come_as_any_whole_numbers(counts):
+    means = np.array([[0.0], [4.0]])
+    mean, _ = pullback.batch_norm_gather_stats_with_counts(
+        None, means, np.ones((2, 1)), None, None, np.float32(0.5), 0, counts
+    )
+    assert mean.tolist() == [3]
+
+
+RESETS = np.array([[False, False], [True, False]])
+
+
+@pytest.mark.parametrize(
+    "resets", [RESETS.tolist(), [[0, 0], [1, 0]], list(RESETS), list(torch.from_numpy(RESETS))]
+)
+def test_resets_come_as_rows_of_any_kind(resets):
+    y, *_ = pullback.lstm(STEPS, None, PARAMS, resets=resets)
+    assert y[1, 0] == y[0, 0] != y[1, 1]
+
+
+def lstm(**options):
+    return pullback.lstm(STEPS, None, PARAMS, **options)
+
+
+# Each would be a good argument if it wrapped around.
+OUT_OF_RANGE = {
+    "repeat_interleave: dim": lambda: pullback.repeat_interleave(X, 2, 2**32),
+    "repeat_interleave: repeats": lambda: pullback.repeat_interleave(X, 2**64 + 2),
+    "repeat_interleave: output_size": lambda: pullback.repeat_interleave(
+        X, 1, output_size=2**64 + 6
+    ),
+    r"repeat_interleave_backward: input_shape\[1\]": (
+        lambda: pullback.repeat_interleave_backward(X, (2, 2**64 + 3), 1, 0)
+    ),
+    r"confusion_transpose: shape\[0\]": (
+        lambda: pullback.confusion_transpose(X, (0, 1), [np.uint64(2**64 - 1)], True)
+    ),
+    r"confusion_transpose: perm\[0\]": (
+        lambda: pullback.confusion_transpose(X, (2**20000, 1), [6], True)
+    ),
+    "lstm: num_layers": lambda: lstm(num_layers=2**32 + 1),
+    "lstm: seed": lambda: lstm(seed=2**64),
+    "lstm: lengths": lambda: lstm(lengths=[1, 2**64 + 1]),
+    "lstm_init: seed": lambda: pullback.lstm_init(1, 1, seed=-1),
+    "lstm_init: hidden_size": lambda: pullback.lstm_init(1, 2**64 + 1),
+    "context_create: threads": lambda: pullback.Context(2**32 + 1),
+}
+
+MALFORMED = {
+    "matmul: b ": lambda: pullback.matmul(X, None),
+    r"matmul: .*\[2, 3\]": lambda: pullback.matmul(X, X),
+    "matmul: .*int64": lambda: pullback.matmul(np.arange(2), np.arange(2)),
+    "matmul: out is a tuple": lambda: pullback.matmul(SQUARE, SQUARE, out=(SQUARE,)),
+    "matmul: out .*overlap": lambda: pullback.matmul(SQUARE, SQUARE, out=SQUARE),
+    "matmul: context is a int": lambda: pullback.matmul(SQUARE, SQUARE, context=2),
+    "mask has 1 items": lambda: pullback.matmul_backward(SQUARE, SQUARE, SQUARE, (True,)),
+    "out is a ndarray": lambda: pullback.matmul_backward(SQUARE, SQUARE, SQUARE, out=SQUARE),
+    "accumulate needs an out= for grad_a": (
+        lambda: pullback.matmul_backward(SQUARE, SQUARE, SQUARE, accumulate=True)
+    ),
+    r"repeats holds 1\.5": lambda: pullback.repeat_interleave(X, [1.5, 2], 0),
+    "repeats holds '2'": lambda: pullback.repeat_interleave(X, "2"),
+    "repeats holds nan": lambda: pullback.repeat_interleave(X, float("nan")),
+    "repeats holds None": lambda: pullback.repeat_interleave(X, [1, None], 0),
+    r"dim is 0\.0, expected an integer": lambda: pullback.repeat_interleave(X, 2, 0.0),
+    "shape is 6, expected a sequence": lambda: pullback.confusion_transpose(X, (0, 1), 6, True),
+    "perm is .*expected a sequence": lambda: pullback.confusion_transpose(X, {0, 1}, [6], True),
+    "eps is '%s%n', expected a number": lambda: pullback.batch_norm_stats(X, "%s%n"),
+    "resets is ragged": lambda: lstm(resets=[[0, 0], [1]]),
+    "hx is a ndarray": lambda: pullback.lstm(STEPS, STEPS, PARAMS),
+    "params is a ndarray": lambda: pullback.lstm(STEPS, None, STEPS),
+    r"params\[1\] is a str": lambda: pullback.lstm(STEPS, None, [PARAMS[0], "w_hh"]),
+    "dtype is float,": lambda: pullback.lstm_init(1, 1, dtype=float),
+    "threads is 0": lambda: pullback.set_num_threads(0),
+    "threads is -1": lambda: pullback.set_num_threads(-1),
+}
+
+
+@pytest.mark.parametrize(("argument", "call"), OUT_OF_RANGE.items(), ids=OUT_OF_RANGE)
+def test_integers_never_wrap(argument, call):
+    with pytest.raises(pullback.ArgumentError, match=rf"^{argument} .*2\^(31|63|64)\)"):
+        call()
+
+
+@pytest.mark.parametrize(("message", "call"), MALFORMED.items(), ids=MALFORMED)
+def test_a_bad_argument_is_named_in_a_value_error(message, call):
+    with pytest.raises(pullback.Error, match=message) as caught:
+        call()
+    assert isinstance(caught.value, ValueError)
+
+
+def test_a_result_too_large_is_a_memory_error():
+    with pytest.raises(pullback.Error) as caught:
+        pullback.repeat_interleave(np.ones(1), 2**57)
+    assert isinstance(caught.value, MemoryError) and not isinstance(caught.value, ValueError)
+
+
+def test_errors_survive_the_trip_from_a_worker_process():
+    error = pickle.loads(pickle.dumps(pullback.ArgumentError("why")))
+    assert type(error) is pullback.ArgumentError and str(error) == "why"

@@ -1,0 +1,288 @@
+// Sums each run of rows. Rows of several elements are added lane by lane; a run of single elements
+// is added across the lanes. Long runs are summed as a tree, by the same kernels.
+#include <algorithm>
+#include <array>
+
+#include "core/cpu/repeat_interleave/strips.h"
+#include "core/cpu/targets.h"
+#include "core/problems/copy.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/cpu/repeat_interleave/backward.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/cpu/repeat_interleave/writer-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace pullback::cpu::HWY_NAMESPACE {
+namespace {
+
+// Rows that are read side by side. L1 has 8 ways, so they fit even at a power-of-two stride.
+constexpr int64_t kRowsAtOnce = 8;
+
+// Sums across lanes use at most 32 bytes: runs are mostly short, and lanes beyond them are waste.
+template <class T>
+using RunTag = hn::CappedTag<Wide<T>, 32 / sizeof(Wide<T>)>;
+
+template <class T>
+HWY_INLINE bool CanLoad(const T* from, int64_t count, const std::byte* readable_end) {
+  return reinterpret_cast<uintptr_t>(from) + count * sizeof(T) <=
+         reinterpret_cast<uintptr_t>(readable_end);
+}
+
+// Adds kVectors vectors from each of `rows` rows, at least one, and sets or increases `sums`.
+template <int kVectors, class T, class Lanes>
+HWY_INLINE void AddRows(const T* from, int64_t stride, int64_t rows, Lanes lanes, bool increase,
+                        Wide<T>* sums) {
+  const hn::ScalableTag<Wide<T>> d;
+  constexpr int64_t kStep = hn::MaxLanes(d);
+  hn::Vec<decltype(d)> sum[kVectors];
+  for (int v = 0; v < kVectors; ++v) sum[v] = Read(d, from + v * kStep, lanes);
+  for (int64_t row = 1; row < rows; ++row) {
+    from += stride;
+    for (int v = 0; v < kVectors; ++v) sum[v] = hn::Add(sum[v], Read(d, from + v * kStep, lanes));
+  }
+  for (int v = 0; v < kVectors; ++v) {
+    if (increase) sum[v] = hn::Add(sum[v], hn::LoadU(d, sums + v * kStep));
+    hn::StoreU(sum[v], d, sums + v * kStep);
+  }
+}
+
+// The sums of these columns of these runs, row after row.
+template <class T>
+void SumRowRuns(const Strip& strip, Range runs, Range columns, Wide<T>* sums) {
+  const hn::ScalableTag<Wide<T>> d;
+  constexpr int64_t kStep = hn::MaxLanes(d);
+  const Runs all = strip.runs;
+  const int64_t stride = strip.from_stride / int64_t{sizeof(T)};
+  const int64_t width = columns.size();
+  const T* const first = reinterpret_cast<const T*>(strip.from) + columns.begin;
+  const bool may_overshoot =
+      CanLoad(first + (all.Start(runs.end) - 1) * stride, width + kStep, strip.readable_end);
+
+  for (int64_t run = runs.begin, begin = all.Start(run); run < runs.end; ++run, sums += width) {
+    const int64_t end = all.Start(run + 1);
+    if (begin == end) {
+      for (int64_t i = 0; i < width; i += kStep) hn::StoreU(hn::Zero(d), d, sums + i);
+    }
+    for (int64_t row = begin; row < end; row += kRowsAtOnce) {
+      const T* const from = first + row * stride;
+      const int64_t rows = std::min(kRowsAtOnce, end - row);
+      int64_t i = 0;
+      for (; i + 4 * kStep <= width; i += 4 * kStep) {
+        AddRows<4>(from + i, stride, rows, AllLanes{}, row > begin, sums + i);
+      }
+      for (; i + (may_overshoot ? 1 : kStep) <= width; i += kStep) {
+        AddRows<1>(from + i, stride, rows, AllLanes{}, row > begin, sums + i);
+      }
+      if (i < width)
+        AddRows<1>(from + i, stride, rows, FirstLanes{width - i}, row > begin, sums + i);
+    }
+    begin = end;
+  }
+}
+
+// A vector whose lanes add up to the `length` elements at `from`. Reads up to a vector past them.
+template <class D, class T>
+HWY_INLINE hn::Vec<D> SumIntoLanes(D d, const T* from, int64_t length) {
+  constexpr int64_t kStep = hn::MaxLanes(d);
+  // The vector at kStep - n keeps n lanes.
+  static constexpr auto kKeep = [] {
+    std::array<hwy::MakeSigned<Wide<T>>, 2 * kStep> bits{};
+    std::fill_n(bits.begin(), kStep, -1);
+    return bits;
+  }();
+  const auto read_first = [&](const T* at, int64_t count) HWY_ATTR {
+    const auto keep = hn::LoadU(hn::RebindToSigned<D>(), kKeep.data() + kStep - count);
+    return hn::And(Read(d, at), hn::BitCast(d, keep));
+  };
+  if (length <= kStep) [[likely]] {
+    return read_first(from, length);
+  }
+  auto sum = Read(d, from);
+  int64_t i = kStep;
+  for (; i + kStep < length; i += kStep) sum = hn::Add(sum, Read(d, from + i));
+  return hn::Add(sum, read_first(from + i, length - i));
+}
+
+// One level of a transposition that adds as it goes: a and b each hold parts of kSums sums, and the
+// result holds half as many parts of all of them.
+template <int64_t kSums, class D>
+HWY_INLINE hn::Vec<D> MergeSums(D d, hn::Vec<D> a, hn::Vec<D> b) {
+  constexpr size_t kBytes = kSums * sizeof(hn::TFromD<D>);
+  if constexpr (kBytes == 16) {
+    return hn::Add(hn::ConcatUpperLower(d, b, a), hn::ConcatLowerUpper(d, b, a));
+  } else {
+    const hn::Repartition<hwy::UnsignedFromSize<kBytes>, D> groups;
+    const auto x = hn::BitCast(groups, a);
+    const auto y = hn::BitCast(groups, b);
+    return hn::Add(hn::BitCast(d, hn::InterleaveLower(groups, x, y)),
+                   hn::BitCast(d, hn::InterleaveUpper(groups, x, y)));
+  }
+}
+
+// With as many runs as lanes, lane i is the sum of the run from start(i) to start(i + 1).
+template <int64_t kRuns, class D, class T, class Start>
+HWY_INLINE hn::Vec<D> SumAcrossLanes(D d, const T* from, const Start& start, int64_t run) {
+  if constexpr (kRuns == 1) {
+    return SumIntoLanes(d, from + start(run), start(run + 1) - start(run));
+  } else {
+    const auto a = SumAcrossLanes<kRuns / 2>(d, from, start, run);
+    const auto b = SumAcrossLanes<kRuns / 2>(d, from, start, run + kRuns / 2);
+    return MergeSums<kRuns / 2>(d, a, b);
+  }
+}
+
+// The same for runs of 2, 3 or 4 elements, which a load can deal out to vectors of their own.
+template <int kLength, class D, class T>
+HWY_INLINE hn::Vec<D> SumInterleaved(D d, const T* from) {
+  using Lane = std::conditional_t<sizeof(T) == 2, uint16_t, T>;
+  const hn::Rebind<Lane, D> stored;
+  const auto* lanes = reinterpret_cast<const Lane*>(from);
+  hn::Vec<decltype(stored)> v[kLength];
+  if constexpr (kLength == 2) hn::LoadInterleaved2(stored, lanes, v[0], v[1]);
+  if constexpr (kLength == 3) hn::LoadInterleaved3(stored, lanes, v[0], v[1], v[2]);
+  if constexpr (kLength == 4) hn::LoadInterleaved4(stored, lanes, v[0], v[1], v[2], v[3]);
+  auto sum = Widen(d, hn::BitCast(hn::Rebind<T, D>(), v[0]));
+  for (int i = 1; i < kLength; ++i) {
+    sum = hn::Add(sum, Widen(d, hn::BitCast(hn::Rebind<T, D>(), v[i])));
+  }
+  return sum;
+}
+
+// The sums of runs of single, adjacent elements.
+template <class T>
+void SumElementRuns(const Strip& strip, Range runs, Wide<T>* sums) {
+  const RunTag<T> d;
+  constexpr int64_t kStep = hn::MaxLanes(d);
+  const T* const from = reinterpret_cast<const T*>(strip.from);
+  const int64_t* const starts = strip.runs.starts;
+  const int64_t length = strip.runs.longest;
+
+  // The runs that fill no vector, or that end too near the end of the line, go the general way.
+  int64_t whole = runs.size() / kStep * kStep;
+  while (whole > 0 &&
+         !CanLoad(from + strip.runs.Start(runs.begin + whole), kStep, strip.readable_end)) {
+    whole -= kStep;
+  }
+  const auto sum_with = [&](const auto& sum_from) HWY_ATTR {
+    for (int64_t i = 0; i < whole; i += kStep) hn::StoreU(sum_from(runs.begin + i), d, sums + i);
+  };
+  if (starts != nullptr) {
+    const auto start = [=](int64_t run) { return starts[run]; };
+    sum_with([&](int64_t run) HWY_ATTR { return SumAcrossLanes<kStep>(d, from, start, run); });
+  } else if (length == 2) {
+    sum_with([&](int64_t run) HWY_ATTR { return SumInterleaved<2>(d, from + 2 * run); });
+  } else if (length == 3) {
+    sum_with([&](int64_t run) HWY_ATTR { return SumInterleaved<3>(d, from + 3 * run); });
+  } else if (length == 4) {
+    sum_with([&](int64_t run) HWY_ATTR { return SumInterleaved<4>(d, from + 4 * run); });
+  } else {
+    const auto start = [=](int64_t run) { return run * length; };
+    sum_with([&](int64_t run)
+                 HWY_ATTR { return SumAcrossLanes<kStep>(d, from + run * length, start, 0); });
+  }
+  SumRowRuns<T>(strip, {runs.begin + whole, runs.end}, {0, 1}, sums + whole);
+}
+
+template <class Half>
+void RoundInPlace(float* sums, int64_t count) {
+  const hn::ScalableTag<float> d;
+  for (int64_t i = 0; i < count; i += kLanes<float>) {
+    // As bytes, which may share their memory with the floats.
+    const auto rounded = Narrow<Half>(hn::LoadU(d, sums + i));
+    const hn::Repartition<uint8_t, hn::DFromV<decltype(rounded)>> bytes;
+    hn::StoreU(hn::BitCast(bytes, rounded), bytes, reinterpret_cast<uint8_t*>(sums) + 2 * i);
+  }
+}
+
+template <class T>
+void SumStrip(const Strip& strip) {
+  constexpr int64_t kChunk = kChunkBytes / sizeof(Wide<T>);
+  HWY_ALIGN Wide<T> sums[kChunk + kLanes<Wide<T>>];
+  Writer writer(strip.stream);
+  const int64_t to_size = strip.to_dtype.size();
+  const bool adjacent = strip.to_stride == strip.to_bytes();
+  const int64_t step = adjacent ? std::max<int64_t>(kChunk / strip.columns, 1) : 1;
+
+  for (int64_t run = strip.rows.begin; run < strip.rows.end; run += step) {
+    const Range runs{run, std::min(run + step, strip.rows.end)};
+    for (int64_t column = 0; column < strip.columns; column += kChunk) {
+      const Range columns{column, std::min(column + kChunk, strip.columns)};
+      if (strip.columns == 1 && strip.from_stride == sizeof(T)) {
+        SumElementRuns<T>(strip, runs, sums);
+      } else {
+        SumRowRuns<T>(strip, runs, columns, sums);
+      }
+      const int64_t count = runs.size() * columns.size();
+      if constexpr (!std::is_same_v<T, double>) {
+        if (strip.to_dtype == kFloat16) RoundInPlace<Float16>(sums, count);
+        if (strip.to_dtype == kBFloat16) RoundInPlace<BFloat16>(sums, count);
+      }
+      writer.Copy(sums, count * to_size, strip.to + run * strip.to_stride + column * to_size);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pullback::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pullback {
+namespace cpu {
+namespace {
+
+// The longest run that a kernel sums. It adds 8 rows or lanes at a time, so no chain of additions
+// is longer than 32; and the sums of such pieces take under 1% more memory and time.
+constexpr int64_t kLongestPiece = 256;
+
+// Cuts long runs into pieces and sums those, and then each run's pieces. Rounding errors so grow
+// with the logarithm of the length, and many threads can share a single run.
+void SumLines(Job& job, const Lines& lines) {
+  const Runs& runs = lines.runs;
+  if (runs.longest <= kLongestPiece) {
+    const auto kernel = VisitFloat(
+        lines.repeated.dtype, [&]<class T>() { return PULLBACK_DISPATCH(job.isa(), SumStrip<T>); });
+    return ForEachStrip(job, Direction::kBackward, lines, kernel);
+  }
+
+  auto* const first_pieces = job.arena().Allocate<int64_t>(runs.count + 1);
+  auto* const piece_starts =
+      job.arena().Allocate<int64_t>(runs.total() / kLongestPiece + runs.count + 1);
+  int64_t pieces = 0;
+  for (int64_t run = 0; run < runs.count; ++run) {
+    first_pieces[run] = pieces;
+    for (int64_t row = runs.Start(run); row < runs.Start(run + 1); row += kLongestPiece) {
+      piece_starts[pieces++] = row;
+    }
+  }
+  first_pieces[runs.count] = pieces;
+  piece_starts[pieces] = runs.total();
+
+  Dims shape = lines.compact.shape;
+  shape[lines.row_axis()] = pieces;
+  const View sums = AllocateView(job, Widened(lines.repeated.dtype), shape);
+  SumLines(job, {sums, lines.repeated, {pieces, kLongestPiece, piece_starts}});
+  SumLines(job,
+           {lines.compact, sums, {runs.count, CeilDiv(runs.longest, kLongestPiece), first_pieces}});
+}
+
+void FillWithZeros(Job& job, const View& view) {
+  double zero = 0;  // Whose first bytes are 0 in every float dtype.
+  View zeros = View::RowMajor(&zero, view.dtype, view.shape);
+  std::ranges::fill(zeros.strides, 0);
+  RunOnCpu(job, CopyProblem{zeros, view});
+}
+
+}  // namespace
+}  // namespace cpu
+
+void RunOnCpu(Job& job, const RepeatInterleaveBackwardProblem& problem) {
+  if (problem.grad.empty()) return cpu::FillWithZeros(job, problem.grad_x);
+  cpu::ComputeByLines(job, cpu::Direction::kBackward, problem.grad_x, problem.grad, problem.axis,
+                      problem.runs, cpu::SumLines);
+}
+
+}  // namespace pullback
+#endif

@@ -1,0 +1,208 @@
+// Copies each row over its run. Rows are only bytes here, so one kernel serves every dtype.
+#include <algorithm>
+#include <cstring>
+
+#include "core/cpu/repeat_interleave/strips.h"
+#include "core/cpu/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/cpu/repeat_interleave/forward.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/cpu/repeat_interleave/writer-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace pullback::cpu::HWY_NAMESPACE {
+namespace {
+
+// A byte shuffle draws on one 16-byte block. Wider vectors than 32 bytes would only overshoot more.
+using Bytes = hn::CappedTag<uint8_t, 32>;
+constexpr int64_t kVectorBytes = hn::MaxLanes(Bytes());
+constexpr int64_t kBlockBytes = 16;
+
+// From this size on, a row is worth a call of the writer to itself.
+constexpr int64_t kLongRowBytes = 512;
+
+// Walks the runs of a strip, cut to the rows that are asked for.
+class RunCursor {
+ public:
+  explicit RunCursor(const Strip& strip)
+      : from_(strip.from), stride_(strip.from_stride), runs_(strip.runs), row_(strip.rows.begin) {
+    run_ = runs_.uniform() ? row_ / runs_.longest
+                           : std::upper_bound(runs_.starts, runs_.starts + runs_.count, row_) -
+                                 runs_.starts - 1;
+  }
+
+  // Calls visit(source row, rows that copy it) for the next `count` rows, which it numbers from 0.
+  template <class Visit>
+  HWY_INLINE void Advance(int64_t count, const Visit& visit) {
+    const Runs runs = runs_;
+    const int64_t first = row_;
+    const int64_t stride = stride_;
+    int64_t run = run_;
+    const auto* source = reinterpret_cast<const uint8_t*>(from_) + run * stride;
+    for (int64_t begin = 0;; ++run, source += stride) {
+      const int64_t end = runs.Start(run + 1) - first;
+      visit(source, Range{begin, std::min(end, count)});
+      if (end >= count) break;
+      begin = end;
+    }
+    run_ = run;
+    row_ += count;
+  }
+
+ private:
+  const std::byte* from_;
+  int64_t stride_;
+  Runs runs_;
+  int64_t row_;
+  int64_t run_;
+};
+
+HWY_INLINE bool CanLoad(const uint8_t* from, int64_t size, const std::byte* readable_end) {
+  return reinterpret_cast<uintptr_t>(from) + size <= reinterpret_cast<uintptr_t>(readable_end);
+}
+
+// Lays the rows of `width` bytes in a block side by side, each `copies` times.
+class Spreader {
+ public:
+  Spreader(int64_t width, int64_t copies) {
+    HWY_ALIGN uint8_t indices[kVectorBytes];
+    for (int64_t i = 0, row = 0, copy = 0, column = 0; i < kVectorBytes; ++i) {
+      indices[i] = static_cast<uint8_t>((row + column) % kBlockBytes);
+      if (++column < width) continue;
+      column = 0;
+      if (++copy < copies) continue;
+      copy = 0;
+      row += width;
+    }
+    indices_ = hn::Load(Bytes(), indices);
+  }
+
+  // The bytes from `end` on are not read.
+  HWY_INLINE hn::Vec<Bytes> operator()(const uint8_t* from, const std::byte* end) const {
+    if (CanLoad(from, kBlockBytes, end)) [[likely]] {
+      return hn::TableLookupBytes(hn::LoadDup128(Bytes(), from), indices_);
+    }
+    uint8_t block[kBlockBytes] = {};
+    for (int64_t i = 0; i < kBlockBytes && CanLoad(from, i + 1, end); ++i) block[i] = from[i];
+    return hn::TableLookupBytes(hn::LoadDup128(Bytes(), block), indices_);
+  }
+
+ private:
+  hn::Vec<Bytes> indices_;
+};
+
+// fill(rows, chunk) builds those rows in the chunk, and returns where the first of them is.
+template <class Fill>
+HWY_INLINE void WriteInChunks(const Strip& strip, const Fill& fill) {
+  HWY_ALIGN uint8_t chunk[kChunkBytes + 2 * kVectorBytes];
+  Writer writer(strip.stream);
+  const int64_t width = strip.to_bytes();
+  const int64_t step = kChunkBytes / width;
+  for (int64_t row = strip.rows.begin; row < strip.rows.end; row += step) {
+    const Range rows{row, std::min(row + step, strip.rows.end)};
+    writer.Copy(fill(rows, chunk), rows.size() * width, strip.to + row * width);
+  }
+}
+
+// Equal runs, several to a vector.
+void RepeatTinyRuns(const Strip& strip) {
+  const int64_t width = strip.to_bytes();
+  const int64_t copies = strip.runs.longest;
+  const int64_t from_step = width * std::min(kVectorBytes / (width * copies), kBlockBytes / width);
+  const Spreader spread(width, copies);
+  WriteInChunks(strip, [=](Range rows, uint8_t* chunk) HWY_ATTR {
+    const auto* from = reinterpret_cast<const uint8_t*>(strip.from) + rows.begin / copies * width;
+    uint8_t* const first = chunk + rows.begin % copies * width;
+    for (uint8_t* to = chunk; to < first + rows.size() * width; to += from_step * copies) {
+      hn::StoreU(spread(from, strip.readable_end), Bytes(), to);
+      from += from_step;
+    }
+    return first;
+  });
+}
+
+// Rows within a block. A store is made even for an empty run, and the next run writes over the
+// excess, so that runs up to a vector long take no branch on their length.
+void RepeatTinyRows(const Strip& strip) {
+  const int64_t width = strip.to_bytes();
+  const int64_t step = kVectorBytes / width * width;
+  const std::byte* const readable_end = strip.readable_end;
+  const Spreader spread(width, kVectorBytes);
+  RunCursor cursor(strip);
+  WriteInChunks(strip, [&](Range rows, uint8_t* chunk) HWY_ATTR {
+    cursor.Advance(rows.size(), [=](const uint8_t* source, Range run) HWY_ATTR {
+      const auto copies = spread(source, readable_end);
+      int64_t offset = run.begin * width;
+      do {
+        hn::StoreU(copies, Bytes(), chunk + offset);
+        offset += step;
+      } while (offset < run.end * width);
+    });
+    return chunk;
+  });
+}
+
+void RepeatShortRows(const Strip& strip) {
+  const int64_t width = strip.to_bytes();
+  const std::byte* const readable_end = strip.readable_end;
+  RunCursor cursor(strip);
+  WriteInChunks(strip, [&](Range rows, uint8_t* chunk) HWY_ATTR {
+    cursor.Advance(rows.size(), [=](const uint8_t* source, Range run) HWY_ATTR {
+      const bool may_overshoot = CanLoad(source, width + kVectorBytes, readable_end);
+      for (uint8_t* to = chunk + run.begin * width; to < chunk + run.end * width; to += width) {
+        if (!may_overshoot) {
+          std::memcpy(to, source, width);
+          continue;
+        }
+        for (int64_t i = 0; i < width; i += kVectorBytes) {
+          hn::StoreU(hn::LoadU(Bytes(), source + i), Bytes(), to + i);
+        }
+      }
+    });
+    return chunk;
+  });
+}
+
+void RepeatLongRows(const Strip& strip) {
+  Writer writer(strip.stream);
+  std::byte* const first = strip.to + strip.rows.begin * strip.to_stride;
+  RunCursor(strip).Advance(strip.rows.size(), [&](const uint8_t* source, Range run) HWY_ATTR {
+    for (int64_t row = run.begin; row < run.end; ++row) {
+      writer.Copy(source, strip.to_bytes(), first + row * strip.to_stride);
+    }
+  });
+}
+
+void RepeatStrip(const Strip& strip) {
+  const int64_t width = strip.to_bytes();
+  if (width >= kLongRowBytes || strip.to_stride != width) return RepeatLongRows(strip);
+  if (width > kBlockBytes || strip.from_stride != width) return RepeatShortRows(strip);
+  const bool tiny_runs = strip.runs.uniform() && strip.runs.longest <= kVectorBytes / width;
+  return tiny_runs ? RepeatTinyRuns(strip) : RepeatTinyRows(strip);
+}
+
+}  // namespace
+}  // namespace pullback::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pullback {
+namespace cpu {
+namespace {
+
+void RepeatLines(Job& job, const Lines& lines) {
+  ForEachStrip(job, Direction::kForward, lines, PULLBACK_DISPATCH(job.isa(), RepeatStrip));
+}
+
+}  // namespace
+}  // namespace cpu
+
+void RunOnCpu(Job& job, const RepeatInterleaveProblem& problem) {
+  cpu::ComputeByLines(job, cpu::Direction::kForward, problem.x, problem.out, problem.axis,
+                      problem.runs, cpu::RepeatLines);
+}
+
+}  // namespace pullback
+#endif

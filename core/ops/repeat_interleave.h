@@ -1,0 +1,25 @@
+#ifndef PULLBACK_CORE_OPS_REPEAT_INTERLEAVE_H_
+#define PULLBACK_CORE_OPS_REPEAT_INTERLEAVE_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/ops/call.h"
+
+namespace pullback {
+
+void RepeatInterleave(Call& call, const DLTensor* x, const DLTensor* repeats, int32_t dim,
+                      uint32_t flags, const DLTensor* out);
+void InferRepeatInterleave(Call& call, const DLTensor* x, const DLTensor* repeats, int32_t dim,
+                           int64_t output_size, pbk_tensor_spec* out);
+
+void RepeatInterleaveBackward(Call& call, const DLTensor* grad, const DLTensor* repeats,
+                              const int64_t* input_shape, size_t input_rank, int32_t dim,
+                              uint32_t flags, const DLTensor* grad_x);
+void InferRepeatInterleaveBackward(Call& call, const DLTensor* grad, const DLTensor* repeats,
+                                   const int64_t* input_shape, size_t input_rank, int32_t dim,
+                                   pbk_tensor_spec* grad_x);
+
+}  // namespace pullback
+
+#endif  // PULLBACK_CORE_OPS_REPEAT_INTERLEAVE_H_

@@ -33,6 +33,13 @@ decltype(auto) VisitFloat(DType dtype, const Visit& visit) {
   return visit.template operator()<BFloat16>();
 }
 
+// Likewise, for the type that its arithmetic runs in.
+template <class Visit>
+decltype(auto) VisitWide(DType dtype, const Visit& visit) {
+  if (dtype == kFloat64) return visit.template operator()<double>();
+  return visit.template operator()<float>();
+}
+
 }  // namespace pullback::cpu
 
 #endif  // PULLBACK_CORE_CPU_FLOAT_TYPES_H_

@@ -265,11 +265,7 @@ class GemmRun {
 
 void RunGemm(Job& job, Gemm gemm) {
   if (gemm.m == 0 || gemm.n == 0) return;
-  if (gemm.c.dtype == kFloat64) {
-    GemmRun<double>(job, gemm).Run();
-  } else {
-    GemmRun<float>(job, gemm).Run();
-  }
+  VisitWide(gemm.c.dtype, [&]<class T>() { GemmRun<T>(job, gemm).Run(); });
 }
 
 }  // namespace pullback::cpu

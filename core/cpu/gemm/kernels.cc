@@ -44,7 +44,7 @@ void OuterTile(const BlockProduct<T>& block, const Tile<T>& tile) {
   V sums[kRows][kVectors];
   HWY_UNROLL(6)
   for (int r = 0; r < kRows; ++r) {
-    HWY_UNROLL(4)
+    HWY_UNROLL(8)
     for (int v = 0; v < kVectors; ++v) {
       sums[r][v] = hn::Zero(d);
       if (v * HWY_MAX_BYTES % kCacheLine == 0) {
@@ -58,12 +58,15 @@ void OuterTile(const BlockProduct<T>& block, const Tile<T>& tile) {
   const std::byte* fetch = tile.fetch;
   for (int64_t remaining = block.k; remaining > 0; --remaining) {
     V b_row[kVectors];
-    HWY_UNROLL(4)
-    for (int v = 0; v < kVectors; ++v) b_row[v] = read(b, v);
+    HWY_UNROLL(8)
+    for (int v = 0; v < kVectors; ++v) {
+      const int64_t panel = v / kPanelVectors;
+      b_row[v] = read(b + panel * (block.b_stride - kPanelVectors * kLanes<T>), v);
+    }
     HWY_UNROLL(6)
     for (int r = 0; r < kRows; ++r) {
       const V a_value = hn::Set(d, a[r * block.a_row_stride]);
-      HWY_UNROLL(4)
+      HWY_UNROLL(8)
       for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(a_value, b_row[v], sums[r][v]);
     }
     __builtin_prefetch(fetch, 0, 2);
@@ -78,7 +81,7 @@ void OuterTile(const BlockProduct<T>& block, const Tile<T>& tile) {
   T* c = tile.c;
   HWY_UNROLL(6)
   for (int r = 0; r < kRows; ++r, c += c_row_stride) {
-    HWY_UNROLL(4)
+    HWY_UNROLL(8)
     for (int v = 0; v < kVectors; ++v) {
       const V result = hn::MulAdd(sign, sums[r][v], accumulate ? read(c, v) : hn::Zero(d));
       if (kRagged && v == kVectors - 1) {
@@ -103,28 +106,51 @@ HWY_INLINE auto ChooseOuterTile(int64_t rows, int64_t vectors, bool ragged) {
   return kTiles[((rows - 1) * kPanelVectors + vectors - 1) * 2 + (ragged ? 1 : 0)];
 }
 
+// Computes as many columns of a thin block as fill wide tiles, and returns their number.
+template <class T, int kRows>
+int64_t ThinTiles(const BlockProduct<T>& block) {
+  constexpr int kVectors = 8 / kRows;
+  constexpr int64_t kColumns = kVectors * kLanes<T>;
+  Tile<T> tile{block.a, block.b, block.c, 0, reinterpret_cast<const std::byte*>(block.a), 0};
+  for (int64_t column = kColumns; column <= block.n; column += kColumns) {
+    OuterTile<T, kRows, kVectors, false>(block, tile);
+    tile.b += kVectors / kPanelVectors * block.b_stride;
+    tile.c += kColumns;
+  }
+  return block.n / kColumns * kColumns;
+}
+
 // A strip of a stays put while the panels of b stream past it from L2.
 template <class T>
 void Outer(const BlockProduct<T>& block) {
   constexpr int64_t kPanel = kPanelVectors * kLanes<T>;
+  const int64_t first_column = block.m == 1           ? ThinTiles<T, 1>(block)
+                               : block.m == kThinRows ? ThinTiles<T, kThinRows>(block)
+                                                      : 0;
+  // The upcoming memory is fetched at an even pace, so that it never holds up a tile.
   const std::byte* upcoming = block.upcoming;
-  const std::byte* const upcoming_end = upcoming + block.upcoming_bytes;
+  int64_t upcoming_step = 0;
+  if (block.upcoming_bytes > 0 && block.k > 0) {
+    const int64_t iterations = CeilDiv(block.m, kTileRows) * CeilDiv(block.n, kPanel) * block.k;
+    upcoming_step = std::min(CeilDiv(block.upcoming_bytes, iterations), kCacheLine);
+  }
+
   for (int64_t row = 0, rows = 0; row < block.m; row += rows) {
     // The last two strips share their rows evenly: a very thin one would wait on its loads.
     const int64_t left = block.m - row;
     rows = left <= kTileRows ? left : std::min(kTileRows, (left + 1) / 2);
     Tile<T> tile{block.a + row * block.a_row_stride,
-                 block.b,
-                 block.c + row * block.c_row_stride,
+                 block.b + first_column / kPanel * block.b_stride,
+                 block.c + row * block.c_row_stride + first_column,
                  0,
                  nullptr,
                  0};
     int64_t fetched_row = rows;
-    for (int64_t column = 0; column < block.n; column += kPanel) {
-      if (upcoming < upcoming_end) {
+    for (int64_t column = first_column; column < block.n; column += kPanel) {
+      if (upcoming_step > 0) {
         tile.fetch = upcoming;
-        tile.fetch_step = kCacheLine;
-        upcoming += block.k * kCacheLine;
+        tile.fetch_step = upcoming_step;
+        upcoming += block.k * upcoming_step;
       } else {  // Otherwise each tile fetches one row of the next strip.
         fetched_row = std::min({fetched_row, rows + kTileRows - 1, left - 1});
         tile.fetch =

@@ -12,6 +12,8 @@ namespace pullback::cpu {
 // A register tile is 6 rows by one panel. A panel is 4 vectors where there are 32 registers (24
 // accumulators, 4 for b, 1 for a), and 2 where there are 16.
 inline constexpr int64_t kTileRows = 6;
+// This many rows or fewer take several panels at once, to have 8 sums in flight.
+inline constexpr int64_t kThinRows = 2;
 
 // c[m, n] = sign * a[m, k] b[k, n], plus c if `accumulate`. Every element is summed in the same
 // order, so its bits do not depend on how m and n were cut into blocks.

@@ -1,0 +1,67 @@
+#include "core/cpu/lstm/recurrence.h"
+
+#include "core/cpu/cache.h"
+#include "core/cpu/gemm/kernels.h"
+
+namespace pullback::cpu {
+namespace {
+
+// A core multiplies a row by about 160 bytes of weights a nanosecond, and reads them from L2 as
+// fast as it multiplies 3 rows; a unit's activations take about 2.5 ns.
+constexpr double kWeightBytesPerNanosecond = 160;
+constexpr double kRowsPerL2Pass = 3;
+constexpr double kUnitNanoseconds = 2.5;
+// A slice needs this many rows to hide the reading of weights from beyond L2.
+constexpr int64_t kRowsPerL3Pass = 16;
+// The gates of this many rows stay in cache between the product and the activations.
+constexpr int64_t kMaxSliceSlots = 96;
+// Threads that share a step meet twice in it and trade their rows, at a microsecond or so each.
+constexpr double kSharedStepNanoseconds = 4000;
+
+}  // namespace
+
+Recurrence::Recurrence(Job& job, const LstmSizes& sizes, DType dtype, const Schedule& schedule,
+                       Pass pass)
+    : schedule_(schedule),
+      pass_(pass),
+      directions_(sizes.directions),
+      gate_bytes_(sizes.gates() * dtype.size()),
+      weight_bytes_(gate_bytes_ * sizes.state() + sizes.projection * sizes.hidden * dtype.size()) {
+  const int64_t rows_per_step = schedule.rows() / std::max<int64_t>(schedule.steps(), 1);
+  const double step_nanoseconds =
+      weight_bytes_ * std::max<double>(rows_per_step, kRowsPerL2Pass) / kWeightBytesPerNanosecond +
+      kUnitNanoseconds * rows_per_step * sizes.hidden;
+  const Team team = job.team().For(step_nanoseconds * schedule.steps() * directions_ / rounds());
+
+  const int64_t fewest_rows = weight_bytes_ <= L2Bytes() ? 1 : kRowsPerL3Pass;
+  const int64_t most_slices = std::max<int64_t>(rows_per_step / fewest_rows, 1);
+  const int64_t slices = std::min(CeilDiv(team.size(), directions_), most_slices);
+  const Team sharers = team.AtMost(static_cast<int64_t>(step_nanoseconds / kSharedStepNanoseconds));
+  if (!packs_weights() || sharers.size() > directions_ * slices) {
+    step_team_ = sharers;
+    CutSlices(job.arena(), 1);
+  } else {
+    slice_team_ = team;
+    CutSlices(job.arena(), RoundUp(CeilDiv(rows_per_step, kMaxSliceSlots), slices));
+  }
+}
+
+// Each slice gets about the same number of rows, so those of long sequences have fewer slots.
+void Recurrence::CutSlices(Arena& arena, int64_t count) {
+  first_slots_ = arena.Make<int64_t>(count + 1);
+  for (int64_t slice = 0, slot = 0, rows = 0; slice < count; ++slice) {
+    const int64_t end = Part(schedule_.rows(), count, slice).end;
+    while (slot < schedule_.slots() && rows + schedule_.Length(slot) / 2 < end) {
+      rows += schedule_.Length(slot++);
+    }
+    first_slots_[slice + 1] = slot;
+  }
+}
+
+bool Recurrence::FavoursStepwiseInput(int64_t width) const {
+  return packs_weights() && step_team_.size() == 1 &&
+         weight_bytes_ + gate_bytes_ * width <= L2Bytes() / 2 &&
+         schedule_.rows() >= schedule_.steps() * slices() * kTileRows;
+}
+
+}  // namespace pullback::cpu

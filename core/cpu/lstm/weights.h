@@ -1,0 +1,40 @@
+#ifndef PULLBACK_CORE_CPU_LSTM_WEIGHTS_H_
+#define PULLBACK_CORE_CPU_LSTM_WEIGHTS_H_
+
+#include <cstdint>
+
+#include "core/cpu/gemm/kernels.h"
+#include "core/cpu/lstm/rows.h"
+#include "core/runtime/job.h"
+
+namespace pullback::cpu {
+
+// A matrix b[k, n] that many products share, packed once for all of them.
+template <class T>
+class Weights {
+ public:
+  Weights() = default;
+  // Unless `pack`, each product is a Gemm of its own, and only the calling thread may ask for one.
+  Weights(Job& job, int64_t k, int64_t n, const Matrix& b, bool pack);
+
+  // c[m, n] = a[m, k] b, plus c if `accumulate`. Packed, a row gets the same bits whatever the
+  // team and the rows beside it.
+  void Multiply(const Team& team, int64_t m, Rows<T> a, Rows<T> c, bool accumulate) const;
+
+ private:
+  void MultiplyPart(Range rows, Range columns, Rows<T> a, Rows<T> c, bool accumulate) const;
+
+  Job* job_ = nullptr;
+  GemmKernels<T> kernels_{};
+  int64_t k_ = 0;
+  int64_t n_ = 0;
+  Matrix b_;
+  T* panels_ = nullptr;  // Each holds its whole depth, so any run of panels is one stream.
+  int64_t block_k_ = 0;
+  int64_t band_rows_ = 0;
+  bool fits_l2_ = false;
+};
+
+}  // namespace pullback::cpu
+
+#endif  // PULLBACK_CORE_CPU_LSTM_WEIGHTS_H_

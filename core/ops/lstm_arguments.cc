@@ -1,0 +1,205 @@
+#include "core/ops/lstm_arguments.h"
+
+#include <bit>
+#include <utility>
+
+#include "core/ops/checks.h"
+#include "core/ops/lstm_params.h"
+#include "core/ops/options.h"
+#include "core/runtime/random.h"
+#include "core/tensor/integers.h"
+
+namespace pullback {
+namespace {
+
+constexpr pbk_lstm_options kDefaultOptions = PBK_LSTM_OPTIONS_INIT;
+
+void SwapTimeAndBatch(View& view) {
+  std::swap(view.shape[0], view.shape[1]);
+  std::swap(view.strides[0], view.strides[1]);
+}
+
+void RequireIntegers(const View& view) {
+  Require(IsInteger(view.dtype), view.name, " is ", view.dtype, ", expected integers");
+}
+
+}  // namespace
+
+LstmArguments::LstmArguments(Call& call, const LstmInputs& inputs, Need need)
+    : call_(call),
+      options_(ReadOptions(inputs.options, kDefaultOptions)),
+      batch_first_(options_.batch_first != 0 && options_.batch_sizes == nullptr) {
+  ReadDepth(options_, lstm_.sizes);
+  ReadDropout();
+  lstm_.x = need == Need::kData ? call.Input(inputs.x, "x") : call.Description(inputs.x, "x");
+  ReadX();
+  ReadParams(inputs.params, need);
+  ReadControls();
+}
+
+void LstmArguments::ReadDropout() {
+  Require(options_.dropout >= 0 && options_.dropout <= 1, "options.dropout is ", options_.dropout,
+          ", expected a probability from 0 to 1");
+  if (options_.train == 0 || options_.dropout == 0) return;
+  Require(options_.has_seed != 0, "options.has_seed is 0, expected a seed for the dropout");
+  lstm_.dropout = options_.dropout;
+  lstm_.seed = options_.seed;
+}
+
+void LstmArguments::ReadX() {
+  View& x = lstm_.x;
+  LstmSizes& sizes = lstm_.sizes;
+  RequireFloat(x);
+  if (options_.batch_sizes != nullptr) {
+    Require(x.rank() == 2, "x is ", x.shape,
+            ", expected [rows, I] with batch_sizes; a padded batch takes lengths instead");
+    sizes.rows = x.shape[0];
+  } else {
+    Require(x.rank() == 3, "x is ", x.shape, ", expected ",
+            batch_first_ ? "[B, T, I]" : "[T, B, I]", ", or [rows, I] with batch_sizes");
+    if (batch_first_) SwapTimeAndBatch(x);
+    sizes.steps = x.shape[0];
+    sizes.batch = x.shape[1];
+    sizes.rows = sizes.steps * sizes.batch;
+  }
+  sizes.input = x.shape.back();
+}
+
+void LstmArguments::ReadParams(TensorList params, Need need) {
+  LstmSizes& sizes = lstm_.sizes;
+  const size_t per_cell = params.count / sizes.cells();
+  Require(per_cell >= 2 && per_cell <= 5 && params.count % sizes.cells() == 0, "params has ",
+          params.count, " tensors, expected w_ih, w_hh, optionally b_ih and b_hh, and optionally ",
+          "w_hr, for each of ", sizes.layers, " layers and ", sizes.directions, " directions");
+  Require(params.items != nullptr, "params is NULL, expected ", params.count, " tensors");
+  sizes.bias = per_cell >= 4;
+
+  const View w_ih = call_.Description(params.items[0], {"params", 0});
+  Require(w_ih.rank() == 2 && w_ih.shape[0] > 0 && w_ih.shape[0] % 4 == 0, w_ih.name, " is ",
+          w_ih.shape, ", expected [4H, I] with H of 1 or more");
+  sizes.hidden = w_ih.shape[0] / 4;
+  if (per_cell % 2 == 1) {
+    const auto last = static_cast<int64_t>(per_cell - 1);
+    const View w_hr = call_.Description(params.items[last], {"params", last});
+    Require(w_hr.rank() == 2 && w_hr.shape[0] > 0, w_hr.name, " is ", w_hr.shape,
+            ", expected the projection [P, H] with P of 1 or more");
+    sizes.projection = w_hr.shape[0];
+    CheckedMul(sizes.projection, sizes.directions, w_hr.name);
+  }
+
+  const std::span cells = call_.arena().Make<CellParams>(sizes.cells());
+  ForEachParam(sizes, [&](const ParamSlot& slot) {
+    const DLTensor* tensor = params.items[slot.index];
+    const Name name("params", slot.index);
+    OptionalView& param = cells[slot.cell].*slot.member;
+    param = need == Need::kData ? call_.Input(tensor, name) : call_.Description(tensor, name);
+    RequireTensor(param, dtype(), slot.shape);
+  });
+  lstm_.params = cells;
+}
+
+void LstmArguments::ReadControls() {
+  LstmSizes& sizes = lstm_.sizes;
+  if (options_.batch_sizes != nullptr) {
+    Require(options_.lengths == nullptr && options_.resets == nullptr,
+            "options.batch_sizes is set, expected a padded x to go with lengths or resets");
+    batch_sizes_ = call_.Control(options_.batch_sizes, "options.batch_sizes");
+    RequireIntegers(*batch_sizes_);
+    Require(batch_sizes_->rank() == 1 && batch_sizes_->shape[0] <= sizes.rows,
+            "options.batch_sizes is ", batch_sizes_->shape, ", expected [T] with T at most the ",
+            sizes.rows, " rows of x");
+    sizes.steps = batch_sizes_->shape[0];
+  }
+  if (options_.lengths != nullptr) {
+    lengths_ = call_.Control(options_.lengths, "options.lengths");
+    RequireIntegers(*lengths_);
+    RequireShape(*lengths_, {sizes.batch});
+  }
+  if (options_.resets != nullptr) {
+    Require(sizes.directions == 1, "options.resets is set, expected one direction to go with it");
+    resets_ = call_.Control(options_.resets, "options.resets");
+    Require(resets_->dtype == kBool || IsInteger(resets_->dtype), "options.resets is ",
+            resets_->dtype, ", expected bools or integers");
+    RequireShape(*resets_, {sizes.steps, sizes.batch});
+  }
+}
+
+void LstmArguments::ReadValues() {
+  if (batch_sizes_) ReadBatchSizes();
+  if (lengths_) lstm_.lengths = call_.ReadIntegers(*lengths_);
+  for (int64_t b = 0; const int64_t length : lstm_.lengths) {
+    Require(length >= 0 && length <= sizes().steps, Name("options.lengths", b++), " is ", length,
+            ", expected 0 to ", sizes().steps);
+  }
+  if (resets_) lstm_.resets = call_.ReadIntegers(*resets_);
+  lstm_.fingerprint = Fingerprint();
+}
+
+void LstmArguments::FindBatch(const OptionalView& state) {
+  if (!batch_sizes_) return;
+  if (state && state->rank() == 3) {
+    lstm_.sizes.batch = state->shape[1];
+  } else {
+    ReadBatchSizes();
+  }
+}
+
+void LstmArguments::ReadBatchSizes() {
+  lstm_.batch_sizes = call_.ReadIntegers(*batch_sizes_);
+  int64_t total = 0;
+  int64_t previous = INT64_MAX;
+  for (int64_t t = 0; const int64_t live : lstm_.batch_sizes) {
+    Require(live > 0 && live <= previous, Name("options.batch_sizes", t++), " is ", live,
+            ", expected positive sizes that never rise");
+    total = CheckedAdd(total, live, "options.batch_sizes");
+    previous = live;
+  }
+  Require(total == sizes().rows, "options.batch_sizes adds up to ", total, ", expected the ",
+          sizes().rows, " rows of x; rows that keep their padding, as torch_npu's do, go in as ",
+          "[T, B, I] with lengths");
+  lstm_.sizes.batch = lstm_.batch_sizes.empty() ? 0 : lstm_.batch_sizes[0];
+}
+
+uint64_t LstmArguments::Fingerprint() const {
+  const LstmSizes& s = sizes();
+  uint64_t hash = Derive(lstm_.seed, std::bit_cast<uint64_t>(lstm_.dropout));
+  const auto add = [&](std::span<const int64_t> values) {
+    hash = Derive(hash, values.size());
+    for (const int64_t value : values) hash = Derive(hash, value);
+  };
+  add({{PBK_VERSION_MINOR, PBK_VERSION_PATCH, dtype().code, dtype().bits, batch_first_}});
+  add({{s.steps, s.batch, s.input, s.hidden, s.projection, s.layers, s.directions, s.bias}});
+  add(lstm_.batch_sizes);
+  add(lstm_.lengths);
+  for (const int64_t reset : lstm_.resets) hash = Derive(hash, reset != 0 ? 1 : 0);
+  return hash;
+}
+
+Dims LstmArguments::SequenceShape(int64_t features) const {
+  if (batch_sizes_) return {sizes().rows, features};
+  if (batch_first_) return {sizes().batch, sizes().steps, features};
+  return {sizes().steps, sizes().batch, features};
+}
+
+Dims LstmArguments::SavedShape() const {
+  if (sizes().projection > 0) {
+    Fail(PBK_UNSUPPORTED, "params has a projection, which the seven saved tensors cannot ",
+         "describe: use the tape");
+  }
+  return {sizes().cells(), sizes().steps, sizes().batch, sizes().hidden};
+}
+
+Dims LstmArguments::TapeShape() const {
+  const TapeSize size = tape_size();
+  const int64_t for_rows = CheckedMul(size.per_row, sizes().rows, "x");
+  const int64_t for_sequences = CheckedMul(size.per_sequence, sizes().batch, "x");
+  return {CheckedAdd(size.fixed, CheckedAdd(for_rows, for_sequences, "x"), "x")};
+}
+
+OptionalView LstmArguments::Sequence(OptionalView view, const Dims& shape) const {
+  RequireTensor(view, dtype(), shape);
+  if (view && batch_first_) SwapTimeAndBatch(*view);
+  return view;
+}
+
+}  // namespace pullback

@@ -138,9 +138,9 @@ BOOST_AUTO_TEST_CASE(bad_settings_are_refused) {
     InitCall call;
     spoil(call);
     ExpectRefusal("lstm_init", name, call.Init());
-    ExpectRefusal("lstm_init_infer", name, call.Infer(specs, specs.size(), &count));
+    ExpectRefusal("lstm_init", name, call.Infer(specs, specs.size(), &count));
   }
-  ExpectRefusal("lstm_init_infer", "param_count", InitCall().Infer(specs, specs.size(), nullptr));
+  ExpectRefusal("lstm_init", "param_count", InitCall().Infer(specs, specs.size(), nullptr));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -132,7 +132,7 @@ BOOST_AUTO_TEST_CASE(gates_with_a_projection) {
   projected.gates = gates;
   LstmSpecs specs{};
   ExpectRefusal("lstm_gates", "projection", projected.Gates(), PBK_UNSUPPORTED);
-  ExpectRefusal("lstm_gates_infer", "projection", projected.GatesInfer(specs), PBK_UNSUPPORTED);
+  ExpectRefusal("lstm_gates", "projection", projected.GatesInfer(specs), PBK_UNSUPPORTED);
   ExpectRefusal("lstm_backward_from_gates", "projection", projected.BackwardFromGates(),
                 PBK_UNSUPPORTED);
   ExpectMismatchesRefused("lstm", projected.Forward(), {{"params[9]", &projected.params[9]}});
@@ -236,9 +236,9 @@ BOOST_AUTO_TEST_CASE(the_calls_that_need_no_data_check_their_arguments_too) {
   LstmSpecs specs{};
   TapeSize size;
   params[5] = Output(kFloat32, {20, 4});
-  ExpectRefusal("lstm_infer", "params[5]", ForwardInfer(specs));
-  ExpectRefusal("lstm_backward_infer", "params[5]", BackwardInfer(specs));
-  ExpectRefusal("lstm_gates_infer", "params[5]", GatesInfer(specs));
+  ExpectRefusal("lstm", "params[5]", ForwardInfer(specs));
+  ExpectRefusal("lstm_backward", "params[5]", BackwardInfer(specs));
+  ExpectRefusal("lstm_gates", "params[5]", GatesInfer(specs));
   ExpectRefusal("lstm_tape_size", "params[5]", MeasureTape(size));
 }
 

@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(a_size_beyond_64_bits_is_refused) {
   LstmSpecs specs{};
   for (const int bits : {28, 31}) {
     const LstmCall huge = Resized(small, int64_t{1} << bits, int64_t{1} << bits);
-    ExpectRefusal("lstm_infer", "x", huge.ForwardInfer(specs));
+    ExpectRefusal("lstm", "x", huge.ForwardInfer(specs));
   }
 }
 

@@ -18,8 +18,8 @@ struct Fixture : MatmulCall {
     pbk_tensor_spec spec{};
     RefuseForward(name, tensor, bad);
     RefuseBackward(name, tensor, bad);
-    ExpectRefusalWith("matmul_infer", name, ForwardInfer(&spec), tensor, bad);
-    ExpectRefusalWith("matmul_backward_infer", name, BackwardInfer(&spec, nullptr), tensor, bad);
+    ExpectRefusalWith("matmul", name, ForwardInfer(&spec), tensor, bad);
+    ExpectRefusalWith("matmul_backward", name, BackwardInfer(&spec, nullptr), tensor, bad);
   }
 };
 
@@ -115,7 +115,7 @@ BOOST_AUTO_TEST_CASE(a_result_too_large_to_count) {
   a = a.View({kHuge, 1}, {0, 0});
   b = b.View({1, kHuge}, {0, 0});
   pbk_tensor_spec spec{};
-  ExpectRefusal("matmul_infer", "out", ForwardInfer(&spec));
+  ExpectRefusal("matmul", "out", ForwardInfer(&spec));
 }
 
 BOOST_AUTO_TEST_CASE(unknown_flags) {

@@ -27,5 +27,6 @@ pullback_add_suite(api)
 pullback_add_suite(batch_norm)
 pullback_add_suite(lstm)
 pullback_add_suite(matmul)
+pullback_add_suite(repeat_interleave)
 
 add_subdirectory(abi)

@@ -111,7 +111,8 @@ void RepeatInterleave(Call& call, const DLTensor* x, const DLTensor* repeats, in
   const OptionalView result = call.Output(out, "out");
   if (!result) return;
   RequireRepeatedShape(*result, repetition, runs.total());
-  RequireDType(*result, input.dtype);
+  Require(result->dtype == input.dtype, "out is ", result->dtype, ", expected ", input.dtype,
+          ", the dtype of x");
   if (!result->empty()) call.Run(RepeatInterleaveProblem{input, *result, repetition.axis(), runs});
 }
 

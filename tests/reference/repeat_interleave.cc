@@ -34,9 +34,10 @@ Array RepeatInterleave(const Repetition& repetition, const Array& x) {
 
 Array RepeatInterleaveGrad(const Repetition& repetition, const Array& grad) {
   const Array sources = RepeatSources(repetition);
-  Array grad_x = Zeros(repetition.input_shape);
-  for (int64_t i = 0; i < grad.size(); ++i) grad_x[static_cast<int64_t>(sources[i])] += grad[i];
-  return grad_x;
+  // In double, the roundings of many equal terms would add up to more than a kernel's.
+  std::vector<long double> sums(ElementCount(repetition.input_shape));
+  for (int64_t i = 0; i < grad.size(); ++i) sums[static_cast<int64_t>(sources[i])] += grad[i];
+  return {repetition.input_shape, {sums.begin(), sums.end()}};
 }
 
 }  // namespace pullback::reference

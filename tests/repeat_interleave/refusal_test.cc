@@ -15,10 +15,10 @@ struct Fixture : RepeatCall {
     ExpectRefusal("repeat_interleave_backward", name, Backward());
   }
   void RefuseForwardInfer(const std::string& name) {
-    ExpectRefusal("repeat_interleave_infer", name, ForwardInfer(&spec));
+    ExpectRefusal("repeat_interleave", name, ForwardInfer(&spec));
   }
   void RefuseBackwardInfer(const std::string& name) {
-    ExpectRefusal("repeat_interleave_backward_infer", name, BackwardInfer(&spec));
+    ExpectRefusal("repeat_interleave_backward", name, BackwardInfer(&spec));
   }
   // By the three calls that read the counts.
   void RefuseCounts(const Shape& counts, const std::string& name = "repeats") {

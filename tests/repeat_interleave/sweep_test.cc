@@ -106,6 +106,14 @@ BOOST_AUTO_TEST_CASE(padded_and_permuted_rows) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_gradient_of_a_sum) {
+  const LayoutRule one_element = [](const Shape& shape) { return Layout{Shape(shape.size(), 0)}; };
+  for (const std::optional<int> dim : {std::optional<int>(), {0}, {1}, {2}}) {
+    CheckRepeat({{{3, 3, 3}, {5}, dim}, kFloat32, kInt64, one_element});
+    CheckRepeat({{{3, 3, 3}, Ragged(dim ? 3 : 27, 4), dim}, kBFloat16, kInt64, one_element});
+  }
+}
+
 BOOST_AUTO_TEST_CASE(work_that_threads_share) {
   for (const Repetition& repetition : LargeRepetitions()) CheckRepeat({repetition}, ForEachTarget);
 }

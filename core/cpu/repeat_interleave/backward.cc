@@ -1,5 +1,7 @@
 // Sums each run of rows. Rows of several elements are added lane by lane; a run of single elements
 // is added across the lanes. Long runs are summed as a tree, by the same kernels.
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <array>
 
@@ -20,6 +22,16 @@ namespace {
 // Rows that are read side by side. L1 has 8 ways, so they fit even at a power-of-two stride.
 constexpr int64_t kRowsAtOnce = 8;
 
+// The most terms that are added one after another, each with a rounding of its own.
+constexpr int64_t kLongestChain = 32;
+
+// How far ahead to prefetch: memory delivers 4 KiB to a core in about twice its latency.
+template <class T>
+constexpr int64_t kAhead = 4096 / sizeof(T);
+
+// The sums of a long row are gathered this many bytes at a time, a quarter of L1.
+constexpr int64_t kRowChunkBytes = 8192;
+
 // Sums across lanes use at most 32 bytes: runs are mostly short, and lanes beyond them are waste.
 template <class T>
 using RunTag = hn::CappedTag<Wide<T>, 32 / sizeof(Wide<T>)>;
@@ -30,21 +42,56 @@ HWY_INLINE bool CanLoad(const T* from, int64_t count, const std::byte* readable_
          reinterpret_cast<uintptr_t>(readable_end);
 }
 
-// Adds kVectors vectors from each of `rows` rows, at least one, and sets or increases `sums`.
-template <int kVectors, class T, class Lanes>
-HWY_INLINE void AddRows(const T* from, int64_t stride, int64_t rows, Lanes lanes, bool increase,
-                        Wide<T>* sums) {
-  const hn::ScalableTag<Wide<T>> d;
-  constexpr int64_t kStep = hn::MaxLanes(d);
-  hn::Vec<decltype(d)> sum[kVectors];
-  for (int v = 0; v < kVectors; ++v) sum[v] = Read(d, from + v * kStep, lanes);
-  for (int64_t row = 1; row < rows; ++row) {
-    from += stride;
-    for (int v = 0; v < kVectors; ++v) sum[v] = hn::Add(sum[v], Read(d, from + v * kStep, lanes));
+// Asks for `count` elements, which need not exist.
+template <class T>
+HWY_INLINE void PrefetchElements(const T* from, int64_t count = 1) {
+  for (int64_t i = 0; i < count; i += kCacheLine / sizeof(T)) hwy::Prefetch(from + i);
+}
+
+// Rows that are added at once.
+template <class T>
+struct RowGroup {
+  const T* from;
+  int64_t stride;
+  int64_t rows;   // At least one.
+  int64_t ahead;  // Elements from these to as many that are prefetched meanwhile.
+  bool dense;     // Those have no gaps, so they are asked for in the order that memory likes best.
+  bool first;     // Of its run: it sets the sums, and later groups increase them.
+
+  template <int kVectors, class Lanes>
+  HWY_INLINE void Add(int64_t column, Lanes lanes, Wide<T>* sums) const {
+    const hn::ScalableTag<Wide<T>> d;
+    constexpr int64_t kStep = hn::MaxLanes(d);
+    const T* row = from + column;
+    const T* wanted = from + ahead + (dense ? column * rows : column);
+    hn::Vec<decltype(d)> sum[kVectors];
+    PrefetchElements(wanted, kVectors * kStep);
+    for (int v = 0; v < kVectors; ++v) sum[v] = Read(d, row + v * kStep, lanes);
+    for (int64_t i = 1; i < rows; ++i) {
+      row += stride;
+      wanted += dense ? kVectors * kStep : stride;
+      PrefetchElements(wanted, kVectors * kStep);
+      for (int v = 0; v < kVectors; ++v) sum[v] = hn::Add(sum[v], Read(d, row + v * kStep, lanes));
+    }
+    for (int v = 0; v < kVectors; ++v) {
+      Wide<T>* const to = sums + column + v * kStep;
+      hn::StoreU(first ? sum[v] : hn::Add(sum[v], hn::LoadU(d, to)), d, to);
+    }
   }
-  for (int v = 0; v < kVectors; ++v) {
-    if (increase) sum[v] = hn::Add(sum[v], hn::LoadU(d, sums + v * kStep));
-    hn::StoreU(sum[v], d, sums + v * kStep);
+};
+
+// The same as SumRowRuns below, for short runs of rows that fit in one vector.
+template <class D, class T>
+HWY_INLINE void SumShortRowRuns(D d, const T* from, int64_t stride, const Runs all, Range runs,
+                                int64_t width, Wide<T>* sums) {
+  const T* row = from + all.Start(runs.begin) * stride;
+  for (int64_t run = runs.begin; run < runs.end; ++run, sums += width) {
+    auto sum = hn::Zero(d);
+    PrefetchElements(row + kAhead<T>);
+    for (const T* const end = from + all.Start(run + 1) * stride; row != end; row += stride) {
+      sum = hn::Add(sum, Read(d, row));
+    }
+    hn::StoreU(sum, d, sums);
   }
 }
 
@@ -60,23 +107,35 @@ void SumRowRuns(const Strip& strip, Range runs, Range columns, Wide<T>* sums) {
   const bool may_overshoot =
       CanLoad(first + (all.Start(runs.end) - 1) * stride, width + kStep, strip.readable_end);
 
+  if (may_overshoot && width <= kStep && all.longest <= kLongestChain) {
+    const hn::Full128<Wide<T>> block;  // Whose stores cross fewer cache lines.
+    return width <= int64_t{hn::MaxLanes(block)}
+               ? SumShortRowRuns(block, first, stride, all, runs, width, sums)
+               : SumShortRowRuns(d, first, stride, all, runs, width, sums);
+  }
+
+  // Next comes more of these rows if they are long, with the distance shared among them; otherwise
+  // the rows further down.
+  const bool long_rows = strip.columns > width;
+  const int64_t rows_ahead = CeilDiv(kAhead<T>, width);
+
   for (int64_t run = runs.begin, begin = all.Start(run); run < runs.end; ++run, sums += width) {
     const int64_t end = all.Start(run + 1);
     if (begin == end) {
       for (int64_t i = 0; i < width; i += kStep) hn::StoreU(hn::Zero(d), d, sums + i);
     }
     for (int64_t row = begin; row < end; row += kRowsAtOnce) {
-      const T* const from = first + row * stride;
       const int64_t rows = std::min(kRowsAtOnce, end - row);
+      const int64_t ahead =
+          long_rows ? kAhead<T> / kRowsAtOnce : std::max(rows, rows_ahead) * stride;
+      const RowGroup<T> group{first + row * stride, stride,      rows, ahead,
+                              stride == width,      row == begin};
       int64_t i = 0;
-      for (; i + 4 * kStep <= width; i += 4 * kStep) {
-        AddRows<4>(from + i, stride, rows, AllLanes{}, row > begin, sums + i);
-      }
+      for (; i + 4 * kStep <= width; i += 4 * kStep) group.template Add<4>(i, AllLanes{}, sums);
       for (; i + (may_overshoot ? 1 : kStep) <= width; i += kStep) {
-        AddRows<1>(from + i, stride, rows, AllLanes{}, row > begin, sums + i);
+        group.template Add<1>(i, AllLanes{}, sums);
       }
-      if (i < width)
-        AddRows<1>(from + i, stride, rows, FirstLanes{width - i}, row > begin, sums + i);
+      if (i < width) group.template Add<1>(i, FirstLanes{width - i}, sums);
     }
     begin = end;
   }
@@ -96,12 +155,16 @@ HWY_INLINE hn::Vec<D> SumIntoLanes(D d, const T* from, int64_t length) {
     const auto keep = hn::LoadU(hn::RebindToSigned<D>(), kKeep.data() + kStep - count);
     return hn::And(Read(d, at), hn::BitCast(d, keep));
   };
+  PrefetchElements(from + kAhead<T>);
   if (length <= kStep) [[likely]] {
     return read_first(from, length);
   }
   auto sum = Read(d, from);
   int64_t i = kStep;
-  for (; i + kStep < length; i += kStep) sum = hn::Add(sum, Read(d, from + i));
+  for (; i + kStep < length; i += kStep) {
+    PrefetchElements(from + i + kAhead<T>);
+    sum = hn::Add(sum, Read(d, from + i));
+  }
   return hn::Add(sum, read_first(from + i, length - i));
 }
 
@@ -139,6 +202,7 @@ HWY_INLINE hn::Vec<D> SumInterleaved(D d, const T* from) {
   using Lane = std::conditional_t<sizeof(T) == 2, uint16_t, T>;
   const hn::Rebind<Lane, D> stored;
   const auto* lanes = reinterpret_cast<const Lane*>(from);
+  PrefetchElements(from + kAhead<T>, kLength * hn::MaxLanes(d));
   hn::Vec<decltype(stored)> v[kLength];
   if constexpr (kLength == 2) hn::LoadInterleaved2(stored, lanes, v[0], v[1]);
   if constexpr (kLength == 3) hn::LoadInterleaved3(stored, lanes, v[0], v[1], v[2]);
@@ -198,12 +262,13 @@ void RoundInPlace(float* sums, int64_t count) {
 
 template <class T>
 void SumStrip(const Strip& strip) {
-  constexpr int64_t kChunk = kChunkBytes / sizeof(Wide<T>);
+  constexpr int64_t kChunk = kRowChunkBytes / sizeof(Wide<T>);
   HWY_ALIGN Wide<T> sums[kChunk + kLanes<Wide<T>>];
   Writer writer(strip.stream);
   const int64_t to_size = strip.to_dtype.size();
   const bool adjacent = strip.to_stride == strip.to_bytes();
-  const int64_t step = adjacent ? std::max<int64_t>(kChunk / strip.columns, 1) : 1;
+  const int64_t row_bytes = strip.columns * int64_t{sizeof(Wide<T>)};
+  const int64_t step = adjacent ? std::max<int64_t>(kChunkBytes / row_bytes, 1) : 1;
 
   for (int64_t run = strip.rows.begin; run < strip.rows.end; run += step) {
     const Range runs{run, std::min(run + step, strip.rows.end)};
@@ -268,20 +333,41 @@ void SumLines(Job& job, const Lines& lines) {
            {lines.compact, sums, {runs.count, CeilDiv(runs.longest, kLongestPiece), first_pieces}});
 }
 
-void FillWithZeros(Job& job, const View& view) {
-  double zero = 0;  // Whose first bytes are 0 in every float dtype.
-  View zeros = View::RowMajor(&zero, view.dtype, view.shape);
-  std::ranges::fill(zeros.strides, 0);
-  RunOnCpu(job, CopyProblem{zeros, view});
+// Copies `source` along its axes of size 1 to fill `destination`.
+void Broadcast(Job& job, View source, const View& destination) {
+  for (int axis = 0; axis < source.rank(); ++axis) {
+    if (source.shape[axis] == 1) source.strides[axis] = 0;
+  }
+  source.shape = destination.shape;
+  RunOnCpu(job, CopyProblem{source, destination});
+}
+
+void SumRuns(Job& job, const RepeatInterleaveBackwardProblem& problem) {
+  const auto& [grad, grad_x, axis, runs] = problem;
+  if (grad.empty()) {
+    double zero = 0;  // Whose first bytes are 0 in every float dtype.
+    Dims ones;
+    ones.resize(grad_x.rank(), 1);
+    return Broadcast(job, View::RowMajor(&zero, grad_x.dtype, ones), grad_x);
+  }
+
+  // The gradient of a sum or a mean is broadcast. Sums that would be equal are computed once.
+  View distinct = grad;
+  Dims shape = grad_x.shape;
+  for (int i = 0; axis && i < grad.rank(); ++i) {
+    if (i != *axis && grad.strides[i] == 0) distinct.shape[i] = shape[i] = 1;
+  }
+  const bool broadcast = shape != grad_x.shape;
+  const View sums = broadcast ? AllocateView(job, grad_x.dtype, shape) : grad_x;
+  ComputeByLines(job, Direction::kBackward, sums, distinct, axis, runs, SumLines);
+  if (broadcast) Broadcast(job, sums, grad_x);
 }
 
 }  // namespace
 }  // namespace cpu
 
 void RunOnCpu(Job& job, const RepeatInterleaveBackwardProblem& problem) {
-  if (problem.grad.empty()) return cpu::FillWithZeros(job, problem.grad_x);
-  cpu::ComputeByLines(job, cpu::Direction::kBackward, problem.grad_x, problem.grad, problem.axis,
-                      problem.runs, cpu::SumLines);
+  cpu::SumRuns(job, problem);
 }
 
 }  // namespace pullback

@@ -41,12 +41,14 @@ class RunCursor {
     const int64_t stride = stride_;
     int64_t run = run_;
     const auto* source = reinterpret_cast<const uint8_t*>(from_) + run * stride;
-    for (int64_t begin = 0;; ++run, source += stride) {
-      const int64_t end = runs.Start(run + 1) - first;
-      visit(source, Range{begin, std::min(end, count)});
-      if (end >= count) break;
+    int64_t begin = 0;
+    for (int64_t end = runs.Start(run + 1) - first; end < count;
+         end = runs.Start(++run + 1) - first) {
+      visit(source, Range{begin, end});
+      source += stride;
       begin = end;
     }
+    visit(source, Range{begin, count});
     run_ = run;
     row_ += count;
   }
@@ -125,18 +127,19 @@ void RepeatTinyRuns(const Strip& strip) {
 
 // Rows within a block. A store is made even for an empty run, and the next run writes over the
 // excess, so that runs up to a vector long take no branch on their length.
-void RepeatTinyRows(const Strip& strip) {
+template <class D>
+void RepeatTinyRows(D d, const Strip& strip) {
   const int64_t width = strip.to_bytes();
-  const int64_t step = kVectorBytes / width * width;
+  const int64_t step = int64_t{hn::MaxLanes(d)} / width * width;
   const std::byte* const readable_end = strip.readable_end;
   const Spreader spread(width, kVectorBytes);
   RunCursor cursor(strip);
   WriteInChunks(strip, [&](Range rows, uint8_t* chunk) HWY_ATTR {
     cursor.Advance(rows.size(), [=](const uint8_t* source, Range run) HWY_ATTR {
-      const auto copies = spread(source, readable_end);
+      const auto copies = hn::ResizeBitCast(d, spread(source, readable_end));
       int64_t offset = run.begin * width;
       do {
-        hn::StoreU(copies, Bytes(), chunk + offset);
+        hn::StoreU(copies, d, chunk + offset);
         offset += step;
       } while (offset < run.end * width);
     });
@@ -150,15 +153,16 @@ void RepeatShortRows(const Strip& strip) {
   RunCursor cursor(strip);
   WriteInChunks(strip, [&](Range rows, uint8_t* chunk) HWY_ATTR {
     cursor.Advance(rows.size(), [=](const uint8_t* source, Range run) HWY_ATTR {
-      const bool may_overshoot = CanLoad(source, width + kVectorBytes, readable_end);
-      for (uint8_t* to = chunk + run.begin * width; to < chunk + run.end * width; to += width) {
-        if (!may_overshoot) {
-          std::memcpy(to, source, width);
-          continue;
-        }
-        for (int64_t i = 0; i < width; i += kVectorBytes) {
-          hn::StoreU(hn::LoadU(Bytes(), source + i), Bytes(), to + i);
-        }
+      uint8_t* const begin = chunk + run.begin * width;
+      uint8_t* const end = chunk + run.end * width;
+      if (!CanLoad(source, width + kVectorBytes, readable_end)) {
+        for (uint8_t* to = begin; to != end; to += width) std::memcpy(to, source, width);
+        return;
+      }
+      // From right to left, so that a row's first vector repairs the excess of the row before.
+      for (int64_t i = RoundUp(width, kVectorBytes) - kVectorBytes; i >= 0; i -= kVectorBytes) {
+        const auto part = hn::LoadU(Bytes(), source + i);
+        for (uint8_t* to = begin; to != end; to += width) hn::StoreU(part, Bytes(), to + i);
       }
     });
     return chunk;
@@ -179,8 +183,11 @@ void RepeatStrip(const Strip& strip) {
   const int64_t width = strip.to_bytes();
   if (width >= kLongRowBytes || strip.to_stride != width) return RepeatLongRows(strip);
   if (width > kBlockBytes || strip.from_stride != width) return RepeatShortRows(strip);
-  const bool tiny_runs = strip.runs.uniform() && strip.runs.longest <= kVectorBytes / width;
-  return tiny_runs ? RepeatTinyRuns(strip) : RepeatTinyRows(strip);
+  const int64_t longest_bytes = strip.runs.longest * width;
+  if (strip.runs.uniform() && longest_bytes <= kVectorBytes) return RepeatTinyRuns(strip);
+  // Narrower stores cross fewer cache lines.
+  if (longest_bytes <= kBlockBytes) return RepeatTinyRows(hn::Full128<uint8_t>(), strip);
+  RepeatTinyRows(Bytes(), strip);
 }
 
 }  // namespace

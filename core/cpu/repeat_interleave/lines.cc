@@ -156,11 +156,17 @@ class Operand {
 void ComputeByLines(Job& job, Direction direction, const View& compact, const View& repeated,
                     std::optional<int> axis, const Runs& runs,
                     void (*compute)(Job&, const Lines&)) {
-  Operand small(job, compact, /*written=*/direction == Direction::kBackward);
-  Operand large(job, repeated, /*written=*/direction == Direction::kForward);
+  const bool forward = direction == Direction::kForward;
+  Operand small(job, compact, /*written=*/!forward);
+  Operand large(job, repeated, /*written=*/forward);
   if (!axis) {
     small.MakeDense();
     small.view = View::RowMajor(small.view.data, compact.dtype, {runs.count});
+  }
+  if (runs.uniform() && runs.longest == 1) {
+    RunOnCpu(job,
+             forward ? CopyProblem{small.view, large.view} : CopyProblem{large.view, small.view});
+    return small.Finish();
   }
   const int sorted_axis = SortAxes(small.view, large.view, axis.value_or(0));
   Lines lines = Fold(small.view, large.view, sorted_axis, runs);

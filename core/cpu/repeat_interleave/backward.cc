@@ -29,18 +29,16 @@ constexpr int64_t kLongestChain = 32;
 template <class T>
 constexpr int64_t kAhead = 4096 / sizeof(T);
 
+// Along rows that are long enough for the hardware to follow, more than this only gets in its way.
+template <class T>
+constexpr int64_t kAlong = 256 / sizeof(T);
+
 // The sums of a long row are gathered this many bytes at a time, a quarter of L1.
 constexpr int64_t kRowChunkBytes = 8192;
 
 // Sums across lanes use at most 32 bytes: runs are mostly short, and lanes beyond them are waste.
 template <class T>
 using RunTag = hn::CappedTag<Wide<T>, 32 / sizeof(Wide<T>)>;
-
-template <class T>
-HWY_INLINE bool CanLoad(const T* from, int64_t count, const std::byte* readable_end) {
-  return reinterpret_cast<uintptr_t>(from) + count * sizeof(T) <=
-         reinterpret_cast<uintptr_t>(readable_end);
-}
 
 // Asks for `count` elements, which need not exist.
 template <class T>
@@ -114,8 +112,7 @@ void SumRowRuns(const Strip& strip, Range runs, Range columns, Wide<T>* sums) {
                : SumShortRowRuns(d, first, stride, all, runs, width, sums);
   }
 
-  // Next comes more of these rows if they are long, with the distance shared among them; otherwise
-  // the rows further down.
+  // Next comes more of these rows if they are long, and otherwise the rows further down.
   const bool long_rows = strip.columns > width;
   const int64_t rows_ahead = CeilDiv(kAhead<T>, width);
 
@@ -126,8 +123,7 @@ void SumRowRuns(const Strip& strip, Range runs, Range columns, Wide<T>* sums) {
     }
     for (int64_t row = begin; row < end; row += kRowsAtOnce) {
       const int64_t rows = std::min(kRowsAtOnce, end - row);
-      const int64_t ahead =
-          long_rows ? kAhead<T> / kRowsAtOnce : std::max(rows, rows_ahead) * stride;
+      const int64_t ahead = long_rows ? kAlong<T> : std::max(rows, rows_ahead) * stride;
       const RowGroup<T> group{first + row * stride, stride,      rows, ahead,
                               stride == width,      row == begin};
       int64_t i = 0;

@@ -61,10 +61,6 @@ class RunCursor {
   int64_t run_;
 };
 
-HWY_INLINE bool CanLoad(const uint8_t* from, int64_t size, const std::byte* readable_end) {
-  return reinterpret_cast<uintptr_t>(from) + size <= reinterpret_cast<uintptr_t>(readable_end);
-}
-
 // Lays the rows of `width` bytes in a block side by side, each `copies` times.
 class Spreader {
  public:

@@ -16,7 +16,7 @@ struct Strip {
   std::byte* to;          // and of the line that is written.
   int64_t from_stride;    // Bytes from row to row.
   int64_t to_stride;
-  const std::byte* readable_end;  // A load may run past its row if it ends by this address.
+  const std::byte* readable_end;  // A load may run past its row if it ends by here. May be NULL.
   DType to_dtype;
   int64_t columns;
   Range rows;
@@ -25,6 +25,12 @@ struct Strip {
 
   int64_t to_bytes() const { return columns * to_dtype.size(); }
 };
+
+template <class T>
+bool CanLoad(const T* from, int64_t count, const std::byte* readable_end) {
+  return reinterpret_cast<uintptr_t>(from) + count * sizeof(T) <=
+         reinterpret_cast<uintptr_t>(readable_end);
+}
 
 void ForEachStrip(Job& job, Direction direction, const Lines& lines, void (*kernel)(const Strip&));
 

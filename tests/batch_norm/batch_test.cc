@@ -56,6 +56,27 @@ BOOST_AUTO_TEST_CASE(same_bits_on_any_threads) {
       .CheckSameBits();
 }
 
+BOOST_AUTO_TEST_CASE(an_output_larger_than_the_cache) {
+  // Rows of an odd length start at every alignment. All are alike, so one row vouches for the rest.
+  constexpr int64_t kWidth = 1031;
+  for (const DLDataType dtype : {kFloat32, kBFloat16}) {
+    const int64_t rows = (17 << 20) / ElementSize(dtype) / kWidth;
+    for (const Shape& row_shape : {Shape{1, kWidth}, Shape{1, 1, kWidth}}) {
+      const Tensor row = Input(dtype, Random(1).Uniform(row_shape));
+      const Tensor mean = Input(kFloat32, Random(2).Uniform({row_shape[1]}));
+      Shape shape = row_shape;
+      shape[0] = rows;
+      Shape repeating = RowMajor(shape).strides;
+      repeating[0] = 0;
+      const Elemt small{row, {}, {}, mean, mean, Output(dtype, row_shape)};
+      const Elemt large{row.View(shape, repeating), {}, {}, mean, mean, Output(dtype, shape)};
+      DefaultTarget().Run(small);
+      DefaultTarget().Run(large);
+      ExpectSameBits("out", large.out, small.out.View(shape, repeating));
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(an_empty_batch_gives_zeros) {
   for (const Shape& shape : {Shape{0, 3}, Shape{0, 3, 4}, Shape{2, 3, 0}, Shape{2, 0, 4}}) {
     for (const DLDataType dtype : kFloatDTypes) {
@@ -174,6 +195,29 @@ BOOST_AUTO_TEST_CASE(nan_and_infinity_stay_in_their_channel) {
       BatchNormCase{.shape = {41, 3}, .dtype = dtype, .edit = spoil}.Check();
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(bfloat16_rounds_ties_to_even_and_keeps_any_nan) {
+  // Near 1 the numbers are 2^-7 apart. An output that nothing has written is a NaN of all ones.
+  const Shape shape{1, 2, 64};
+  const Tensor bias = Output(kFloat32, {2});
+  bias.View({1}).SetValues({{1}, {0x1p-8}});
+  Array x = reference::Zeros(shape);
+  Array expected = reference::Full(shape, kNaN);
+  for (int i = 0; i < 64; ++i) {
+    x[i] = 1 + i * 0x1p-7;
+    expected[i] = 1 + (i + i % 2) * 0x1p-7;
+  }
+  ForEachIsa([&](const Target& target) {
+    const Elemt elemt{Input(kBFloat16, x),
+                      {},
+                      bias,
+                      Input(kFloat32, {{2}, {0, 0}}),
+                      Input(kFloat32, {{2}, {1, 1}}),
+                      Input(kBFloat16, reference::Zeros(shape))};
+    target.Run(elemt);
+    ExpectEqual("out", elemt.out, expected);
+  });
 }
 
 BOOST_AUTO_TEST_CASE(any_output_may_be_left_out) {

@@ -24,6 +24,10 @@ constexpr int64_t kMinLayerRows = 128;
 // Rows up to this wide are joined, which makes the partial vector at their end a small matter.
 constexpr int64_t kJoinedColumns = 512;
 
+// A pass over this much pushes its own output out of a last cache of 32 MiB. Streaming the output
+// then saves reading it first.
+constexpr int64_t kMinUncachedBytes = 32 << 20;
+
 // What a core draws from its L2 cache, roughly.
 constexpr double kBytesPerNanosecond = 25;
 
@@ -37,6 +41,8 @@ Tiling::Tiling(const Grid& batch, DType dtype)
   const auto tensors = std::ranges::count_if(batch.operands, &Operand::data);
   nanoseconds_ = static_cast<double>(elements) *
                  static_cast<double>(tensors * Widened(dtype).size()) / kBytesPerNanosecond;
+  bypasses_cache_ = batch.operands[kOut].data != nullptr &&
+                    elements >= kMinUncachedBytes / (tensors * dtype.size());
   const int64_t tasks = Parts(kMaxTasks, elements / kMinTaskElements);
   if (batch.run >= kMinRun) {
     CutRuns(tasks);
@@ -97,7 +103,10 @@ Tile Tiling::operator[](int64_t index) const {
     columns = Part(grid_.columns, column_parts_, index % column_parts_, column_grain());
     run = Part(grid_.run, run_parts_, layer % run_parts_, kMinRun);
   }
-  Tile tile{{rows.size(), columns.size(), run.size(), grid_.operands}, columns.begin, layer};
+  Tile tile{{rows.size(), columns.size(), run.size(), grid_.operands},
+            columns.begin,
+            layer,
+            bypasses_cache_};
   for (Operand& operand : tile.operands) {
     if (operand.data == nullptr) continue;
     operand.data += dtype_.size() * (rows.begin * operand.row_stride +

@@ -16,8 +16,8 @@ enum Role : uint8_t { kX, kGrad, kOut, kRoleCount };
 // The shortest run of one channel's elements that is worth vectors of its own: the widest vector.
 inline constexpr int64_t kMinRun = 16;
 
-// The rows that a kernel reads side by side. One core keeps more cache misses in flight on several
-// streams than on one, and the sums of different rows do not wait on one another.
+// The stretches of memory that a sum reads side by side. One core keeps more cache misses in flight
+// on several streams than on one.
 inline constexpr int64_t kStreams = 4;
 
 // A tensor's place in memory. The strides count elements.
@@ -40,7 +40,8 @@ struct Grid {
 // One task's part of a grid.
 struct Tile : Grid {
   int64_t first_column;
-  int64_t layer;  // Tiles that share columns are in different layers.
+  int64_t layer;        // Tiles that share columns are in different layers.
+  bool bypasses_cache;  // Whether the output is too large to be worth keeping there.
 };
 
 // Cuts a batch into tiles. The cuts fix the order of summation, so only the sizes and strides have
@@ -88,6 +89,7 @@ class Tiling {
   int64_t column_parts_ = 1;
   int64_t run_parts_ = 1;
   double nanoseconds_ = 0;
+  bool bypasses_cache_ = false;
 };
 
 }  // namespace pullback::cpu::batch_norm

@@ -18,6 +18,7 @@ struct SumArrays {
 
 // Without a grad:  out = (x - centre) * scale + shift
 // With one:        out = (grad - shift - (x - centre) * slope) * scale
+// A NaN among the coefficients must have no payload.
 template <class T>
 struct MapArrays {
   const T* centre;

@@ -1,7 +1,9 @@
 #include "core/cpu/batch_norm/passes.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
+#include <limits>
 
 #include "core/cpu/batch_norm/kernels.h"
 #include "core/cpu/batch_norm/layout.h"
@@ -10,21 +12,33 @@
 namespace pullback::cpu::batch_norm {
 namespace {
 
-// Gives each column the value of its channel.
+// The columns whose layers one task adds up, and what each addition takes.
+constexpr int64_t kCollectedColumns = 128;
+constexpr double kNanosecondsPerAddition = 0.5;
+
+// Gives each column the value of its channel. A NaN loses its payload.
 template <class T>
 const T* Spread(Arena& arena, const Tiling& tiling, Channels values) {
   T* columns = arena.Allocate<T>(tiling.columns());
-  tiling.ForEachColumn(
-      [&](int64_t column, int64_t channel) { columns[column] = static_cast<T>(values[channel]); });
+  tiling.ForEachColumn([&](int64_t column, int64_t channel) {
+    const auto value = static_cast<T>(values[channel]);
+    columns[column] = std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value;
+  });
   return columns;
 }
 
 // Adds up an array [layers, columns] by channel, in an order that no thread has a say in.
-void Collect(const Tiling& tiling, double* layers, Channels totals) {
-  for (int64_t layer = 1; layer < tiling.layers(); ++layer) {
-    const double* terms = layers + layer * tiling.columns();
-    for (int64_t i = 0; i < tiling.columns(); ++i) layers[i] += terms[i];
-  }
+void Collect(Job& job, const Tiling& tiling, double* layers, Channels totals) {
+  const int64_t columns = tiling.columns();
+  const auto additions = static_cast<double>((tiling.layers() - 1) * columns);
+  const Team team = job.team().For(additions * kNanosecondsPerAddition);
+  team.Run(CeilDiv(columns, kCollectedColumns), [&](int64_t task, int32_t /*member*/) {
+    const int64_t begin = task * kCollectedColumns;
+    const int64_t end = std::min(begin + kCollectedColumns, columns);
+    for (int64_t layer = 1; layer < tiling.layers(); ++layer) {
+      for (int64_t i = begin; i < end; ++i) layers[i] += layers[layer * columns + i];
+    }
+  });
   tiling.ForEachColumn([&](int64_t column, int64_t channel) { totals[channel] += layers[column]; });
 }
 
@@ -51,8 +65,8 @@ void SumTiles(Job& job, const Tiling& tiling, Channels centre, const Sums& total
                {centres + tile.first_column, sums + place, products + place,
                 scratch + member * scratch_size});
   });
-  Collect(tiling, sums, totals.sum);
-  Collect(tiling, products, totals.product);
+  Collect(job, tiling, sums, totals.sum);
+  Collect(job, tiling, products, totals.product);
 }
 
 template <class T>

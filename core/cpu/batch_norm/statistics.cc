@@ -17,8 +17,10 @@ constexpr double kMaxSquaredOffset = 3;
 // A pass leaves the next one's centre within a few roundings of the mean, so a third is rare.
 constexpr int kMaxPasses = 3;
 
-// The first centre is the mean of a sixteenth of the batch.
+// The first centre is the mean of a sixteenth of the batch, but of enough elements that hardly
+// one channel in millions draws them all from one side.
 constexpr int64_t kSampleFraction = 16;
+constexpr int64_t kMinSampleCount = 16;
 
 struct Moments {
   Channels mean;
@@ -41,7 +43,8 @@ void WriteInvstd(Channels variance, double eps, const OptionalView& invstd) {
 
 // The start of x in memory, with every channel.
 View Sample(View x) {
-  int64_t fraction = kSampleFraction;
+  const int64_t count = x.count() / x.shape[kChannelAxis];
+  int64_t fraction = std::clamp<int64_t>(count / kMinSampleCount, 1, kSampleFraction);
   for (const int64_t axis : MemoryOrder(x)) {
     if (axis == kChannelAxis) continue;
     int64_t& size = x.shape[static_cast<int>(axis)];
@@ -126,7 +129,8 @@ void RunOnCpu(Job& job, const BatchNormStatsProblem& problem) {
   const View& x = problem.x;
   const Moments moments = ZeroMoments(job.arena(), x.shape[kChannelAxis]);
   if (!x.empty()) {
-    Refine(job, Sample(x), problem.eps, moments);
+    const View sample = Sample(x);
+    if (sample.shape != x.shape) Refine(job, sample, problem.eps, moments);
     for (int pass = 0; pass < kMaxPasses; ++pass) {
       if (Refine(job, x, problem.eps, moments)) break;
     }

@@ -1,34 +1,111 @@
+// A copy is cut into tiles (tiling.h), which all take one route (route.h).
 #include "core/problems/copy.h"
 
-#include <cstring>
+#include <algorithm>
 
+#include "core/cpu/copy/kernels.h"
+#include "core/cpu/copy/route.h"
+#include "core/cpu/copy/tiling.h"
+#include "core/tensor/integers.h"
 #include "core/tensor/rearrange.h"
 
 namespace pullback {
+namespace cpu {
 namespace {
 
-void CopyFromAxis(const CopyProblem& problem, int axis, int64_t from, int64_t to) {
-  const auto& [source, destination] = problem;
-  const int axes_left = source.rank() - axis;
-  if (axes_left == 0 ||
-      (axes_left == 1 && source.strides[axis] == 1 && destination.strides[axis] == 1)) {
-    const int64_t count = axes_left == 0 ? 1 : source.shape[axis];
-    std::memcpy(destination.At(to), source.At(from), count * source.dtype.size());
-    return;
-  }
-  for (int64_t i = 0; i < source.shape[axis]; ++i) {
-    CopyFromAxis(problem, axis + 1, from + i * source.strides[axis],
-                 to + i * destination.strides[axis]);
-  }
+// What one core copies. A task then takes about 10 us, which hides the fence that ends it.
+constexpr double kBytesPerNanosecond = 12;
+constexpr int64_t kTaskBytes = 128 << 10;
+
+// A tile at the edge has the first of the rows and columns of a whole one.
+MatrixSide Clip(const MatrixSide& side, const AxisList& list, const PerAxis& extents) {
+  int64_t count = 1;
+  for (const int axis : list) count *= extents[axis];
+  return {side.offsets, count, std::min(side.adjacent, count), std::min(side.even, count)};
 }
 
-}  // namespace
+class TiledCopy {
+ public:
+  TiledCopy(Job& job, const View& source, const View& destination)
+      : job_(job),
+        kernels_(CopyKernelsFor(job.isa())),
+        source_(source.data),
+        destination_(destination.data),
+        bytes_(source.count() * source.dtype.size()),
+        tiling_(ChooseTiling(source, destination)),
+        route_(ChooseRoute(tiling_, bytes_, destination_, job.arena())) {}
 
-void RunOnCpu(Job& /*job*/, const CopyProblem& problem) {
+  void Run() const {
+    const Team team = job_.team().For(static_cast<double>(bytes_) / kBytesPerNanosecond);
+    std::byte* staging = job_.arena().Allocate<std::byte>(team.size(), route_.staging_bytes);
+    const int64_t tiles = tiling_.tile_count();
+    const int64_t tasks = std::min(tiles, CeilDiv(bytes_, kTaskBytes));
+    team.Run(tasks, [&](int64_t task, int32_t member) {
+      const Range part = Part(tiles, tasks, task);
+      TileCursor cursor(tiling_, part.begin);
+      for (int64_t i = 0; i < part.size(); ++i) {
+        CopyTileAndAdvance(cursor, staging + member * route_.staging_bytes);
+      }
+      if (route_.streams) kernels_.finish_streams();
+    });
+  }
+
+ private:
+  void CopyTileAndAdvance(TileCursor& cursor, std::byte* staging) const {
+    const std::byte* from = source_ + cursor.source();
+    std::byte* to = destination_ + cursor.destination();
+    const PerAxis extents = cursor.extents();
+    cursor.Advance();
+
+    if (route_.kind == Route::Kind::kRearranged) return Rearrange(from, to, extents);
+    if (route_.kind == Route::Kind::kStaged) {
+      Rearrange(from, staging, extents);
+      from = staging;
+    }
+    const Runs runs = RunsOf(from, to, extents);
+    if (route_.streams) {
+      kernels_.stream_runs(runs, {source_ + cursor.source(), route_.source_lines});
+    } else {
+      kernels_.write_runs(runs);
+    }
+  }
+
+  void Rearrange(const std::byte* from, std::byte* to, const PerAxis& extents) const {
+    kernels_.rearrange({from, to, tiling_.unit(), Clip(route_.rows, tiling_.rows, extents),
+                        Clip(route_.columns, tiling_.columns, extents)});
+  }
+
+  Runs RunsOf(const std::byte* from, std::byte* to, const PerAxis& extents) const {
+    Runs runs{from, to, 1, {}};
+    for (int i = 0; i < extents.size(); ++i) {
+      if (i < route_.run_axes) {
+        runs.bytes *= extents[i];
+      } else if (extents[i] > 1) {
+        runs.loops.push_back({extents[i], {route_.strides[i], tiling_.axes[i].destination}});
+      }
+    }
+    if (runs.loops.empty()) runs.loops.push_back({1, {}});
+    return runs;
+  }
+
+  Job& job_;
+  const CopyKernels& kernels_;
+  const std::byte* source_;
+  std::byte* destination_;
+  int64_t bytes_;
+  Tiling tiling_;
+  Route route_;
+};
+
+}  // namespace
+}  // namespace cpu
+
+void RunOnCpu(Job& job, const CopyProblem& problem) {
   if (problem.source.empty()) return;
-  CopyProblem simple = problem;
-  SimplifyPair(simple.source, simple.destination);
-  CopyFromAxis(simple, 0, 0, 0);
+  auto [source, destination] = problem;
+  SimplifyPair(source, destination);
+  const Arena::Scope tables(job.arena());
+  cpu::TiledCopy(job, source, destination).Run();
 }
 
 }  // namespace pullback

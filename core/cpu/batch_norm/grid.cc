@@ -41,8 +41,7 @@ Tiling::Tiling(const Grid& batch, DType dtype)
   const auto tensors = std::ranges::count_if(batch.operands, &Operand::data);
   nanoseconds_ = static_cast<double>(elements) *
                  static_cast<double>(tensors * Widened(dtype).size()) / kBytesPerNanosecond;
-  bypasses_cache_ = batch.operands[kOut].data != nullptr &&
-                    elements >= kMinUncachedBytes / (tensors * dtype.size());
+  bypasses_cache_ = is_map() && elements >= kMinUncachedBytes / (tensors * dtype.size());
   const int64_t tasks = Parts(kMaxTasks, elements / kMinTaskElements);
   if (batch.run >= kMinRun) {
     CutRuns(tasks);
@@ -74,17 +73,25 @@ void Tiling::JoinNarrowRows() {
   for (Operand& operand : grid_.operands) operand.row_stride = grid_.columns;
 }
 
-// Channels first, since tiles of different channels have no sums to merge.
+// A sum cuts channels first, since tiles of different channels have no sums to merge. A map has
+// none in any case, and cuts rows first, which keeps a tile in one stretch of memory.
 void Tiling::CutRuns(int64_t tasks) {
-  column_parts_ = Parts(tasks, grid_.columns / CeilDiv(kMinStretch, grid_.run));
-  row_parts_ = Parts(tasks / column_parts_, grid_.rows / kStreams);
+  const int64_t most_column_parts = grid_.columns / CeilDiv(kMinStretch, grid_.run);
+  if (is_map()) {
+    row_parts_ = Parts(tasks, grid_.rows);
+    column_parts_ = Parts(tasks / row_parts_, most_column_parts);
+  } else {
+    column_parts_ = Parts(tasks, most_column_parts);
+    row_parts_ = Parts(tasks / column_parts_, grid_.rows / kStreams);
+  }
   run_parts_ = Parts(tasks / (column_parts_ * row_parts_), grid_.run / kMinStretch);
 }
 
 // Rows first, since a tile of whole rows is one stretch of memory.
 void Tiling::CutRows(int64_t tasks) {
   const int64_t fewest_column_parts = CeilDiv(grid_.columns, kMaxTileColumns);
-  row_parts_ = Parts(tasks / fewest_column_parts, grid_.rows / kMinLayerRows);
+  row_parts_ =
+      Parts(tasks / fewest_column_parts, grid_.rows / (is_map() ? kStreams : kMinLayerRows));
   column_parts_ =
       std::max(fewest_column_parts, Parts(tasks / row_parts_, grid_.columns / kMinStretch));
 }
@@ -99,7 +106,7 @@ Tile Tiling::operator[](int64_t index) const {
   Range columns{0, last_row_columns_};
   Range run{0, 1};
   if (layer < whole_layers()) {
-    rows = Part(grid_.rows, row_parts_, layer / run_parts_, kStreams);
+    rows = Part(grid_.rows, row_parts_, layer / run_parts_, is_map() ? 1 : kStreams);
     columns = Part(grid_.columns, column_parts_, index % column_parts_, column_grain());
     run = Part(grid_.run, run_parts_, layer % run_parts_, kMinRun);
   }

@@ -77,6 +77,7 @@ class Tiling {
   void JoinNarrowRows();
   void CutRuns(int64_t tasks);
   void CutRows(int64_t tasks);
+  bool is_map() const { return grid_.operands[kOut].data != nullptr; }
   int64_t whole_layers() const { return row_parts_ * run_parts_; }
   int64_t column_grain() const { return grid_.run == 1 ? kMinRun : 1; }
 

@@ -37,7 +37,9 @@ double NotNegative(double variance) { return variance < 0 ? 0 : variance; }
 // Turns the variances into invstd as it goes. PyTorch, too, gives 0 in place of 1 / sqrt(0).
 void WriteInvstd(Channels variance, double eps, const OptionalView& invstd) {
   if (!invstd) return;
-  for (double& value : variance) value = value + eps == 0 ? 0 : 1 / std::sqrt(value + eps);
+  // With the test in a loop of its own, the compiler vectorises the roots.
+  for (double& value : variance) value = 1 / std::sqrt(value + eps);
+  for (double& value : variance) value = std::isinf(value) ? 0 : value;
   WriteChannels(variance, invstd);
 }
 

@@ -45,9 +45,9 @@ def _count(workload: Workload) -> dict[str, Any]:
     context = pullback.Context(
         THREADS, parallel_for=ctypes.c_void_p.from_buffer(callback).value or 0
     )
-    call = Session(PULLBACK).set_up(workload)
-    assert call is not None
     with context, mock.patch.multiple(pullback, **_ops_on(context)):
+        call = Session(PULLBACK).set_up(workload)
+        assert call is not None
         call()  # Page faults belong to no region.
         regions.clear()
         start = time.perf_counter()

@@ -25,6 +25,7 @@ endfunction()
 
 pullback_add_suite(api)
 pullback_add_suite(batch_norm)
+pullback_add_suite(confusion_transpose)
 pullback_add_suite(lstm)
 pullback_add_suite(matmul)
 pullback_add_suite(repeat_interleave)

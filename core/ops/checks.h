@@ -30,6 +30,12 @@ inline void RequireTensor(const OptionalView& view, DType dtype, const Dims& sha
   if (view) RequireTensor(*view, dtype, shape);
 }
 
+// For the result of an op that only moves elements, and so takes any dtype.
+inline void RequireDTypeOf(const View& view, const View& input) {
+  Require(view.dtype == input.dtype, view.name, " is ", view.dtype, ", expected ", input.dtype,
+          ", the dtype of ", input.name);
+}
+
 // A gradient that is summed over many calls is like its operand, or float32 for a 16-bit one.
 inline void RequireGradientOf(const OptionalView& gradient, const View& operand) {
   if (!gradient) return;

@@ -70,8 +70,9 @@ Movement ReadBackward(Call& call, const DLTensor* grad, const TransposeSettings&
 
 void Move(Call& call, const Movement& movement, const OptionalView& output) {
   const auto& [input, order, permutes_input, output_shape] = movement;
-  RequireTensor(output, input.dtype, output_shape);
   if (!output) return;
+  RequireShape(*output, output_shape);
+  RequireDTypeOf(*output, input);
   call.Run(permutes_input
                ? ConfusionTransposeProblem{Permuted(input, order), *output}
                : ConfusionTransposeProblem{input, Permuted(*output, InversePermutation(order))});

@@ -9,8 +9,10 @@ void Copy(Call& call, const DLTensor* source, uint32_t flags, const DLTensor* de
   RequireFlags(flags);
   const View from = call.Input(source, "source");
   const OptionalView to = call.Output(destination, "destination");
-  RequireTensor(to, from.dtype, from.shape);
-  if (to) call.Run(CopyProblem{from, *to});
+  if (!to) return;
+  RequireShape(*to, from.shape);
+  RequireDTypeOf(*to, from);
+  call.Run(CopyProblem{from, *to});
 }
 
 }  // namespace pullback

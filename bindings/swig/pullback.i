@@ -15,7 +15,6 @@
 %module pullback
 
 %{
-#define PBK_API __attribute__((weak, visibility("default")))  // Until every op is in the library.
 #include <pullback/pullback.h>
 %}
 

@@ -138,8 +138,11 @@ bool TensorList::Take(PyObject* sequence, const Where& where) {
 }
 
 bool IntegerList::Take(PyObject* sequence, const Where& where) {
-  // An iterator would be spent by the _infer call, and a set has no order.
-  const Reference items(PySequence_Check(sequence) != 0 ? PySequence_Tuple(sequence) : nullptr);
+  // An iterator would be spent by the _infer call, and a set has no order. PyTorch's tensors do
+  // not count as sequences.
+  const bool ordered =
+      PySequence_Check(sequence) != 0 || PyObject_HasAttr(sequence, TheModule().dlpack_name) != 0;
+  const Reference items(ordered ? PySequence_Tuple(sequence) : nullptr);
   if (!items) return Refuse(where, sequence, "a sequence of integers");
   const Py_ssize_t count = PyTuple_Size(items.get());
   if (!Allocate(count)) return false;

@@ -55,6 +55,7 @@ class Call {
   }
 
   Arena& arena() { return job_.arena(); }
+  const Team& team() const { return job_.team(); }
   Device device() const { return device_.value_or(Device{}); }
 
  private:

@@ -1,6 +1,7 @@
 #include "core/ops/repeat_interleave.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "core/ops/checks.h"
@@ -12,20 +13,74 @@ namespace {
 
 constexpr int64_t kAddUpRepeats = -1;
 
-// Checks `size` counts and returns their total. `note` hears each count and the total so far.
-template <class Count, class Note>
-int64_t AddUp(const Count* counts, int64_t size, int64_t stride, const Note& note) {
-  int64_t total = 0;
-  for (int64_t i = 0; i < size; ++i) {
-    const int64_t count = counts[i * stride];
-    if (count < 0 || __builtin_add_overflow(total, count, &total)) [[unlikely]] {
-      Require(count >= 0, "repeats holds ", int64_t{count}, ", expected counts of 0 or more");
-      Fail(PBK_INVALID_ARGUMENT, "repeats is too large: its total overflows int64");
-    }
-    note(count, total);
+// Host integers that were checked as counts. There may be one for every element of a large tensor,
+// so they are read where they lie, by several threads.
+class Counts {
+ public:
+  Counts(const Team& team, const View& view)
+      : view_(view), team_(team.AtMost(kMaxParts).For(kNanosecondsEach * view.count())) {
+    team_.Run(team_.size(), [&](int64_t part, int32_t /*member*/) {
+      Tally tally{};
+      ForEach(PartOf(part), [&](int64_t /*i*/, uint64_t count) { tally.Add({count, count}); });
+      parts_[part] = tally;
+    });
+    for (int32_t part = 0; part < team_.size(); ++part) all_.Add(parts_[part]);
+    if (all_.largest > uint64_t{INT64_MAX} / std::max<int64_t>(view.count(), 1)) CheckEach();
   }
-  return total;
-}
+
+  int64_t total() const { return static_cast<int64_t>(all_.total); }
+  int64_t largest() const { return static_cast<int64_t>(all_.largest); }
+  bool AreEqual() const { return total() / std::max<int64_t>(view_.count(), 1) == largest(); }
+
+  // The total before each count, and after the last.
+  void WriteStarts(int64_t* starts) const {
+    starts[0] = 0;
+    team_.Run(team_.size(), [&](int64_t part, int32_t /*member*/) {
+      uint64_t total = 0;
+      for (int64_t earlier = 0; earlier < part; ++earlier) total += parts_[earlier].total;
+      ForEach(PartOf(part), [&](int64_t i, uint64_t count) {
+        starts[i + 1] = static_cast<int64_t>(total += count);
+      });
+    });
+  }
+
+ private:
+  static constexpr int kMaxParts = 64;
+  static constexpr double kNanosecondsEach = 0.5;
+
+  // Unsigned, so that the total may wrap and a negative count is the largest.
+  struct Tally {
+    uint64_t total;
+    uint64_t largest;
+    void Add(Tally more) { *this = {total + more.total, std::max(largest, more.largest)}; }
+  };
+
+  Range PartOf(int64_t part) const { return Part(view_.count(), team_.size(), part); }
+
+  void CheckEach() const {
+    int64_t total = 0;
+    ForEach({0, view_.count()}, [&](int64_t /*i*/, int64_t count) {
+      Require(count >= 0, "repeats holds ", count, ", expected counts of 0 or more");
+      total = CheckedAdd(total, count, "repeats");
+    });
+  }
+
+  template <class Visit>
+  void ForEach(Range range, const Visit& visit) const {
+    const int64_t stride = view_.rank() > 0 ? view_.strides[0] : 0;
+    const auto read = [&](const auto* counts) {
+#pragma GCC unroll 4
+      for (int64_t i = range.begin; i < range.end; ++i) visit(i, counts[i * stride]);
+    };
+    if (view_.dtype == kInt32) return read(reinterpret_cast<const int32_t*>(view_.data));
+    read(reinterpret_cast<const int64_t*>(view_.data));
+  }
+
+  View view_;
+  Team team_;
+  std::array<Tally, kMaxParts> parts_;
+  Tally all_{};
+};
 
 // What `repeats` and `dim` do to a tensor of the input's shape.
 class Repetition {
@@ -56,35 +111,25 @@ class Repetition {
     return shape;
   }
 
-  int64_t ReadTotal() const {
-    const int64_t total = ReadCounts([](int64_t /*count*/, int64_t /*total*/) {});
-    return repeats_.count() == 1 ? CheckedMul(total, slices_, "repeats") : total;
-  }
+  int64_t ReadTotal() const { return TotalOf(ReadCounts()); }
 
   Runs ReadRuns() const {
-    if (repeats_.count() <= 1) return {slices_, ReadTotal() / std::max<int64_t>(slices_, 1)};
+    const Counts counts = ReadCounts();
+    if (TotalOf(counts) == 0 || counts.AreEqual()) return {slices_, counts.largest()};
     auto* const starts = call_.arena().Allocate<int64_t>(slices_ + 1);
-    int64_t* last = starts;
-    *last = 0;
-    int64_t longest = 0;
-    const int64_t total = ReadCounts([&](int64_t count, int64_t total_so_far) {
-      longest = std::max(longest, count);
-      *++last = total_so_far;
-    });
-    const bool all_equal = total / slices_ == longest;
-    return {slices_, longest, all_equal ? nullptr : starts};
+    counts.WriteStarts(starts);
+    return {slices_, counts.largest(), starts};
   }
 
  private:
-  // There may be as many counts as elements, so those on the host are read where they lie.
-  template <class Note>
-  int64_t ReadCounts(const Note& note) const {
-    const int64_t size = repeats_.count();
-    if (!CountsAreAtHand()) return AddUp(call_.ReadIntegers(repeats_).data(), size, 1, note);
-    const int64_t stride = size > 1 ? repeats_.strides[0] : 0;
-    return repeats_.dtype == kInt32
-               ? AddUp(reinterpret_cast<const int32_t*>(repeats_.data), size, stride, note)
-               : AddUp(reinterpret_cast<const int64_t*>(repeats_.data), size, stride, note);
+  Counts ReadCounts() const {
+    if (CountsAreAtHand()) return {call_.team(), repeats_};
+    auto* const values = const_cast<int64_t*>(call_.ReadIntegers(repeats_).data());
+    return {call_.team(), View::RowMajor(values, kInt64, repeats_.shape)};
+  }
+
+  int64_t TotalOf(const Counts& counts) const {
+    return repeats_.count() == 1 ? CheckedMul(counts.total(), slices_, "repeats") : counts.total();
   }
 
   Call& call_;

@@ -83,6 +83,17 @@ BOOST_AUTO_TEST_CASE(totals_that_overflow_even_to_the_right_one) {
   RefuseForwardInfer("out");
 }
 
+BOOST_AUTO_TEST_CASE(bad_counts_among_so_many_that_threads_share_them) {
+  input_shape = {200000};
+  x = grad_x = Output(kFloat32, input_shape);
+  dim = 0;
+  Shape counts(input_shape[0]);
+  counts.back() = -1;
+  RefuseCounts(counts, "-1");
+  counts.front() = counts.back() = int64_t{1} << 62;
+  RefuseCounts(counts, "overflows");
+}
+
 BOOST_AUTO_TEST_CASE(axes) {
   for (const int32_t bad : {2, -3, INT32_MAX, PBK_FLATTEN + 1}) {
     dim = bad;

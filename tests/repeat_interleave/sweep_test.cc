@@ -12,8 +12,9 @@ std::vector<Repetition> LargeRepetitions() {
           {{6000, 5}, Ragged(6000, 12), 0},  // Short rows.
           {{70, 1300}, {2}, 1},              // The last axis.
           {{70, 1300}, Ragged(1300, 4), 1},
-          {{20011, 3}, {4, 0, 5}, 1},    // Short lines, which are joined.
-          {{2, 3}, {70000, 0, 300}, 1},  // Runs that are summed in three levels.
+          {{20011, 3}, {4, 0, 5}, 1},        // Short lines, which are joined.
+          {{2, 3}, {70000, 0, 300}, 1},      // Runs that are summed in three levels.
+          {{120000}, Ragged(120000, 2), 0},  // So many counts that threads add them up.
           {{2, 37}, {3000}, 0}};
 }
 

@@ -137,9 +137,9 @@ void SumRowRuns(const Strip& strip, Range runs, Range columns, Wide<T>* sums) {
   }
 }
 
-// A vector whose lanes add up to the `length` elements at `from`. Reads up to a vector past them.
+// `count` elements, at most a vector, and zeros. Reads a whole vector.
 template <class D, class T>
-HWY_INLINE hn::Vec<D> SumIntoLanes(D d, const T* from, int64_t length) {
+HWY_INLINE hn::Vec<D> ReadFirst(D d, const T* from, int64_t count) {
   constexpr int64_t kStep = hn::MaxLanes(d);
   // The vector at kStep - n keeps n lanes.
   static constexpr auto kKeep = [] {
@@ -147,21 +147,20 @@ HWY_INLINE hn::Vec<D> SumIntoLanes(D d, const T* from, int64_t length) {
     std::fill_n(bits.begin(), kStep, -1);
     return bits;
   }();
-  const auto read_first = [&](const T* at, int64_t count) HWY_ATTR {
-    const auto keep = hn::LoadU(hn::RebindToSigned<D>(), kKeep.data() + kStep - count);
-    return hn::And(Read(d, at), hn::BitCast(d, keep));
-  };
-  PrefetchElements(from + kAhead<T>);
-  if (length <= kStep) [[likely]] {
-    return read_first(from, length);
+  const auto keep = hn::LoadU(hn::RebindToSigned<D>(), kKeep.data() + kStep - count);
+  return hn::And(Read(d, from), hn::BitCast(d, keep));
+}
+
+// A vector whose lanes add up to `count` elements. Reads up to a vector past them.
+template <class D, class T>
+HWY_INLINE hn::Vec<D> SumIntoLanes(D d, const T* from, int64_t count) {
+  constexpr int64_t kStep = hn::MaxLanes(d);
+  auto sum = hn::Zero(d);
+  for (;; from += kStep, count -= kStep) {
+    PrefetchElements(from + kAhead<T>);
+    if (count <= kStep) return hn::Add(sum, ReadFirst(d, from, count));
+    sum = hn::Add(sum, Read(d, from));
   }
-  auto sum = Read(d, from);
-  int64_t i = kStep;
-  for (; i + kStep < length; i += kStep) {
-    PrefetchElements(from + i + kAhead<T>);
-    sum = hn::Add(sum, Read(d, from + i));
-  }
-  return hn::Add(sum, read_first(from + i, length - i));
 }
 
 // One level of a transposition that adds as it goes: a and b each hold parts of kSums sums, and the
@@ -180,14 +179,14 @@ HWY_INLINE hn::Vec<D> MergeSums(D d, hn::Vec<D> a, hn::Vec<D> b) {
   }
 }
 
-// With as many runs as lanes, lane i is the sum of the run from start(i) to start(i + 1).
-template <int64_t kRuns, class D, class T, class Start>
-HWY_INLINE hn::Vec<D> SumAcrossLanes(D d, const T* from, const Start& start, int64_t run) {
+// With as many runs as lanes, lane i is the sum of the lanes of vector_of(run + i).
+template <int64_t kRuns, class D, class VectorOf>
+HWY_INLINE hn::Vec<D> SumAcrossLanes(D d, const VectorOf& vector_of, int64_t run) {
   if constexpr (kRuns == 1) {
-    return SumIntoLanes(d, from + start(run), start(run + 1) - start(run));
+    return vector_of(run);
   } else {
-    const auto a = SumAcrossLanes<kRuns / 2>(d, from, start, run);
-    const auto b = SumAcrossLanes<kRuns / 2>(d, from, start, run + kRuns / 2);
+    const auto a = SumAcrossLanes<kRuns / 2>(d, vector_of, run);
+    const auto b = SumAcrossLanes<kRuns / 2>(d, vector_of, run + kRuns / 2);
     return MergeSums<kRuns / 2>(d, a, b);
   }
 }
@@ -228,9 +227,17 @@ void SumElementRuns(const Strip& strip, Range runs, Wide<T>* sums) {
   const auto sum_with = [&](const auto& sum_from) HWY_ATTR {
     for (int64_t i = 0; i < whole; i += kStep) hn::StoreU(sum_from(runs.begin + i), d, sums + i);
   };
-  if (starts != nullptr) {
-    const auto start = [=](int64_t run) { return starts[run]; };
-    sum_with([&](int64_t run) HWY_ATTR { return SumAcrossLanes<kStep>(d, from, start, run); });
+  const auto sum_across_lanes = [&](const auto& vector_of) HWY_ATTR {
+    sum_with([&](int64_t run) HWY_ATTR { return SumAcrossLanes<kStep>(d, vector_of, run); });
+  };
+  if (starts != nullptr && length <= kStep) {
+    sum_across_lanes([=](int64_t run) HWY_ATTR {
+      return ReadFirst(d, from + starts[run], starts[run + 1] - starts[run]);
+    });
+  } else if (starts != nullptr) {
+    sum_across_lanes([=](int64_t run) HWY_ATTR {
+      return SumIntoLanes(d, from + starts[run], starts[run + 1] - starts[run]);
+    });
   } else if (length == 2) {
     sum_with([&](int64_t run) HWY_ATTR { return SumInterleaved<2>(d, from + 2 * run); });
   } else if (length == 3) {
@@ -238,9 +245,8 @@ void SumElementRuns(const Strip& strip, Range runs, Wide<T>* sums) {
   } else if (length == 4) {
     sum_with([&](int64_t run) HWY_ATTR { return SumInterleaved<4>(d, from + 4 * run); });
   } else {
-    const auto start = [=](int64_t run) { return run * length; };
-    sum_with([&](int64_t run)
-                 HWY_ATTR { return SumAcrossLanes<kStep>(d, from + run * length, start, 0); });
+    sum_across_lanes([=](int64_t run)
+                         HWY_ATTR { return SumIntoLanes(d, from + run * length, length); });
   }
   SumRowRuns<T>(strip, {runs.begin + whole, runs.end}, {0, 1}, sums + whole);
 }

@@ -1,7 +1,5 @@
 #include "core/cpu/batch_norm/channels.h"
 
-#include <cmath>
-
 #include "core/cpu/float_types.h"
 
 namespace pullback::cpu::batch_norm {
@@ -29,15 +27,9 @@ void WriteChannels(Channels values, const OptionalView& view) {
   });
 }
 
-Channels RoundCentres(Arena& arena, DType dtype, Channels centres) {
-  const Channels rest = arena.Make<double>(std::ssize(centres));
-  if (dtype == kFloat64) return rest;
-  for (size_t c = 0; c < centres.size(); ++c) {
-    const double rounded = static_cast<float>(centres[c]);
-    if (std::isfinite(rounded)) rest[c] = centres[c] - rounded;
-    centres[c] = rounded;
-  }
-  return rest;
+void RoundCentres(DType dtype, Channels centres) {
+  if (dtype == kFloat64) return;
+  for (double& centre : centres) centre = static_cast<float>(centre);
 }
 
 }  // namespace pullback::cpu::batch_norm

@@ -17,9 +17,8 @@ Channels ReadChannels(Arena& arena, const View& view);
 // Does nothing for an absent view.
 void WriteChannels(Channels values, const OptionalView& view);
 
-// Rounds `centres` to the arithmetic of `dtype`, which the kernels subtract them in, and returns
-// what that took off each. The caller makes up for it, so a float64 mean keeps all its digits.
-Channels RoundCentres(Arena& arena, DType dtype, Channels centres);
+// Rounds `centres` to the arithmetic of `dtype`, which the kernels subtract them in.
+void RoundCentres(DType dtype, Channels centres);
 
 }  // namespace pullback::cpu::batch_norm
 

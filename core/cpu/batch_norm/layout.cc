@@ -161,6 +161,7 @@ void ForEachTiling(Job& job, const Tensors& tensors,
       if (tensors[role] == nullptr) continue;
       slabs[role] = stages[role].Open(job, Slab(*tensors[role], corner, slab_shape), axes, role);
     }
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the stages have made it a grid
     visit_grid(AsGrid(slabs, axes).value());
     stages[kOut].WriteBack(job);
   } while (Advance(corner, slab_shape, x.shape));

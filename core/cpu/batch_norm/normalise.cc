@@ -7,11 +7,17 @@
 namespace pullback::cpu::batch_norm {
 namespace {
 
-// The mean as the kernels subtract it, and the rest of it, which they leave in x - centre.
+// The mean as the kernels subtract it, and the rest of it, which they leave in x - centre. Making
+// up for that rest lets a float64 mean keep all its digits.
 class SplitMean {
  public:
   SplitMean(Arena& arena, const View& mean, DType dtype) : centre_(ReadChannels(arena, mean)) {
-    if (mean.dtype == kFloat64) rest_ = RoundCentres(arena, dtype, centre_);
+    if (mean.dtype != kFloat64 || dtype == kFloat64) return;
+    rest_ = ReadChannels(arena, mean);
+    RoundCentres(dtype, centre_);
+    for (size_t c = 0; c < rest_.size(); ++c) {
+      rest_[c] = std::isfinite(centre_[c]) ? rest_[c] - centre_[c] : 0;
+    }
   }
 
   Channels centre() const { return centre_; }

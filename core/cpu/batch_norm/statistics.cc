@@ -64,19 +64,19 @@ bool Refine(Job& job, const View& x, double eps, const Moments& moments) {
   const Channels centre = moments.mean;
   // An infinite centre would turn an infinite mean into NaN.
   for (double& value : centre) value = std::isfinite(value) ? value : 0;
-  RoundCentres(job.arena(), x.dtype, centre);
+  RoundCentres(x.dtype, centre);
   const Sums sums = SumBatch(job, x, nullptr, centre);
   const int64_t count = x.count() / std::ssize(centre);
   const double share = 1 / static_cast<double>(count);
-  bool is_accurate = true;
+  double far_centres = 0;  // A count in the same type as the rest lets the loop vectorise.
   for (size_t c = 0; c < centre.size(); ++c) {
     const double offset = sums.sum[c] * share;
     const double variance = NotNegative(sums.product[c] * share - offset * offset);
-    if (offset * offset > kMaxSquaredOffset * (variance + eps)) is_accurate = false;
+    far_centres += offset * offset > kMaxSquaredOffset * (variance + eps) ? 1 : 0;
     moments.mean[c] += offset;
     moments.variance[c] = variance;
   }
-  return is_accurate;
+  return far_centres == 0;
 }
 
 // Calls visit(share of the total count, mean, invstd) for each rank that has any elements.

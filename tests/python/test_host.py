@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import gc
 import re
 import sys
 import threading
@@ -172,6 +173,7 @@ def test_training_steps_leak_no_python_object(convert):
             pullback.lstm_backward(y, None, None, x, params, tape)
             with contextlib.suppress(pullback.Error):
                 pullback.lstm(x, None, params, lengths=[3, 1], seed=-1)
+        gc.collect()  # Also empties the free lists, whose blocks count as allocated.
         return sys.getallocatedblocks()
 
     warm = blocks_after(200)

@@ -31,7 +31,8 @@ def assert_tiled(actual, cycle, tolerance=0.0):
     """Its first cycle is `cycle`, and all the others are that one."""
     cycles = actual.view(CYCLES, *cycle.shape)
     torch.testing.assert_close(cycles[0].double(), cycle.double(), rtol=tolerance, atol=tolerance)
-    assert all(torch.equal(part, cycles[0].expand_as(part)) for part in cycles.split(4096))
+    bits = cycles.view(CYCLES, -1).view(torch.uint8)
+    assert all((part.numpy() == bits[0].numpy()).all() for part in bits.split(256))
 
 
 def test_matmul():

@@ -68,7 +68,7 @@ def test_repeat_interleave_along_one_huge_axis():
     x = pattern(0, torch.int8)
     assert_tiled(pullback.repeat_interleave(tiled(x), 2), x.repeat_interleave(2))
     grad = pattern(1)
-    grad_x = pullback.repeat_interleave_backward(tiled(grad), (ROWS, COLUMNS // 2), 2)
+    grad_x = pullback.repeat_interleave_backward(tiled(grad).ravel(), (ROWS, COLUMNS // 2), 2)
     assert_tiled(grad_x, grad.view(-1, 2).sum(1))
 
 

@@ -10,6 +10,9 @@ namespace {
 // A smaller destination shares a last-level cache of 32 MiB with its source, and is best left there
 // for whoever reads it next.
 constexpr int64_t kStreamBytes = 12 << 20;
+// No prefetcher follows the scattered writes of a rearrangement, so it suffers from the first
+// misses.
+constexpr int64_t kStreamRearrangedBytes = kStreamBytes / 2;
 
 // A unit of 16 lines or more leaves few of them partly written, so gathering units gains nothing.
 constexpr int64_t kLongUnit = 16 * kCacheLine;
@@ -108,10 +111,11 @@ std::span<const int64_t> ListSourceLines(const Tiling& tiling, Arena& arena) {
 }  // namespace
 
 Route ChooseRoute(const Tiling& tiling, int64_t bytes, const std::byte* destination, Arena& arena) {
-  const bool is_large = bytes >= kStreamBytes;
+  const bool moves_runs = tiling.unit() >= kLongUnit || UnitsAreWholeLines(tiling, destination);
+  const bool is_large = bytes >= (moves_runs ? kStreamBytes : kStreamRearrangedBytes);
   const DenseRun run = DestinationRun(tiling);
   Route route;
-  if (tiling.unit() >= kLongUnit || UnitsAreWholeLines(tiling, destination)) {
+  if (moves_runs) {
     route.kind = Route::Kind::kRuns;
     for (const CopyAxis& axis : tiling.axes) route.strides.push_back(axis.source);
   } else if (run.bytes >= 2 * kCacheLine && (is_large || ColumnsEvictEachOther(tiling))) {

@@ -36,7 +36,8 @@ void MultiplyComponents(Job& job, const Product& product, Component of_a, Compon
             .b = RealMatrix(b, of_b),
             .c = RealMatrix(c, of_a == of_b ? Component::kReal : Component::kImaginary),
             .accumulate = accumulate,
-            .sign = sign};
+            .sign = sign,
+            .may_round = a.dtype == kBFloat16};
   for (int axis = 0; axis < batch_rank; ++axis) {
     const int64_t size = a.shape[axis] == 1 ? b.shape[axis] : a.shape[axis];
     const Loop loop{size, RealStride(a, axis), RealStride(b, axis), RealStride(c, axis)};

@@ -42,6 +42,15 @@ Isa IsaCap() {
 
 Isa ChooseIsa() { return std::min(BestIsa(), IsaCap()); }
 
+// On Intel's cores the instruction takes as long as the two multiply-adds that it replaces.
+bool HasFastBFloat16Dot([[maybe_unused]] Isa isa) {
+#if defined(__x86_64__)
+  return isa == Isa::kAvx512 && __builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
+
 const char* IsaName([[maybe_unused]] Isa isa) {
 #if defined(__x86_64__)
   return isa == Isa::kAvx512 ? "avx512" : isa == Isa::kAvx2 ? "avx2" : "baseline";

@@ -13,6 +13,9 @@ enum class Isa : uint8_t { kBaseline, kAvx2, kAvx512 };
 Isa ChooseIsa();
 const char* IsaName(Isa isa);
 
+// Whether multiplying pairs of bfloat16 in one instruction beats widening them to float32.
+bool HasFastBFloat16Dot(Isa isa);
+
 }  // namespace pullback
 
 #endif  // PULLBACK_CORE_RUNTIME_ISA_H_

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/cpu/gemm/cursor.h"
 #include "core/cpu/gemm/kernels.h"
 #include "core/cpu/gemm/pack.h"
 #include "core/cpu/gemm/plan.h"
@@ -14,52 +15,17 @@
 namespace pullback::cpu {
 namespace {
 
-// A packed band of a takes 144 KiB of L2 beside b, and is a whole number of tiles and vectors.
-constexpr int64_t kBandRows = 96;
-
-// Steps through the indices of some loops, keeping the offset into each matrix.
-class Cursor {
- public:
-  Cursor(const Loops& loops, int64_t position) : loops_(loops) {
-    for (int i = loops.size() - 1; i >= 0; --i) {
-      indices_[i] = 0;
-      if (position == 0) continue;
-      Move(i, position % loops[i].size);
-      position /= loops[i].size;
-    }
-  }
-
-  void Advance() {
-    for (int i = loops_.size() - 1; i >= 0; --i) {
-      if (indices_[i] + 1 < loops_[i].size) return Move(i, 1);
-      Move(i, -indices_[i]);
-    }
-  }
-
-  int64_t a = 0;
-  int64_t b = 0;
-  int64_t c = 0;
-
- private:
-  void Move(int i, int64_t steps) {
-    indices_[i] += steps;
-    a += steps * loops_[i].a;
-    b += steps * loops_[i].b;
-    c += steps * loops_[i].c;
-  }
-
-  const Loops& loops_;
-  int64_t indices_[kMaxAxes];
-};
-
 template <class T>
 class GemmRun {
  public:
   GemmRun(Job& job, Gemm& gemm)
       : isa_(job.isa()),
         kernels_(GemmKernels<T>::For(isa_)),
+        pairs_(gemm.may_round ? PairKernels::For(isa_) : nullptr),
         gemm_(gemm),
-        plan_(PlanGemm(gemm, {kDTypeOf<T>, kernels_.lanes, kernels_.panel_width}, job.team())) {
+        plan_(PlanGemm(gemm, {kDTypeOf<T>, kernels_.lanes, kernels_.panel_width, pairs_ != nullptr},
+                       job.team())),
+        inner_(gemm.InnermostItems()) {
     if (plan_.pack_a || plan_.pack_b || plan_.stage_c || plan_.depth_parts > 1) Allocate(job);
   }
 
@@ -69,16 +35,19 @@ class GemmRun {
   }
 
  private:
-  // The rows and columns of one item that a task computes, and the scratch that it has.
+  // The rows and columns that a task computes of some successive items, and the scratch that it
+  // has.
   struct Tile {
     int64_t m;
     int64_t n;
+    int64_t items;
     Matrix a;
     Matrix b;
     Matrix c;
+    int64_t c_item_stride;
     T* packed_a;
     T* packed_b;
-    bool a_is_packed = false;  // Still, from the item before.
+    bool a_is_packed = false;  // Still, from the items before.
     bool b_is_packed = false;
   };
 
@@ -100,9 +69,10 @@ class GemmRun {
     // An odd number of cache lines, so that the rows of a strip fall into different sets.
     packed_depth_ = (CeilDiv(plan_.block_k * plan_.block_segments, kLine) | 1) * kLine;
     const int64_t b_columns = RoundUp(std::min(columns, plan_.block_n), kernels_.panel_width);
-    b_offset_ = plan_.pack_a ? rows * packed_depth_ : 0;
-    c_offset_ = b_offset_ + (plan_.pack_b ? b_columns * packed_depth_ : 0);
-    member_size_ = c_offset_ + (plan_.stage_c ? rows * RoundUp(columns, kLine) : 0);
+    a_size_ = plan_.pack_a ? rows * packed_depth_ : 0;
+    b_size_ = plan_.pack_b ? b_columns * packed_depth_ : 0;
+    c_size_ = plan_.stage_c ? rows * RoundUp(columns, kLine) : 0;
+    member_size_ = (a_size_ + b_size_ + c_size_) * plan_.block_items;
     scratch_ = arena.Allocate<T>(plan_.team.size(), member_size_);
     if (plan_.depth_parts > 1) parts_ = arena.Allocate<T>(plan_.depth_parts, ResultSize());
   }
@@ -126,31 +96,41 @@ class GemmRun {
     const Range blocks = Part(plan_.depth_blocks, plan_.depth_parts, depth_part);
     if (rows.size() == 0 || columns.size() == 0) return;
 
-    T* scratch = scratch_ + member * member_size_;
-    Tile tile{rows.size(), columns.size(), {}, {}, {}, scratch, scratch + b_offset_};
+    T* packed_a = scratch_ + member * member_size_;
+    T* packed_b = packed_a + a_size_ * plan_.block_items;
+    T* staged_c = packed_b + b_size_ * plan_.block_items;
+    Tile tile{rows.size(), columns.size(), 0, {}, {}, {}, 0, packed_a, packed_b};
     const bool accumulate = gemm_.accumulate && depth_part == 0;
     Cursor cursor(gemm_.batch, items.begin);
-    for (int64_t item = items.begin; item < items.end; ++item, cursor.Advance()) {
+    for (int64_t item = items.begin; item < items.end; item += tile.items) {
       const Matrix a = gemm_.a.Offset(cursor.a).From(rows.begin, 0);
       const Matrix b = gemm_.b.Offset(cursor.b).From(0, columns.begin);
       const Matrix c = gemm_.c.Offset(cursor.c).From(rows.begin, columns.begin);
-      tile.a_is_packed = blocks.size() == 1 && a.data == tile.a.data;
-      tile.b_is_packed = blocks.size() == 1 && b.data == tile.b.data && tile.n <= plan_.block_n;
+      const bool one_block = blocks.size() == 1;
+      tile.items = std::min({plan_.block_items, items.end - item, cursor.Left()});
+      tile.a_is_packed = one_block && inner_.a == 0 && a.data == tile.a.data;
+      tile.b_is_packed =
+          one_block && inner_.b == 0 && b.data == tile.b.data && tile.n <= plan_.block_n;
       tile.a = a;
       tile.b = b;
+      tile.c = c;
+      tile.c_item_stride = plan_.stage_c ? c_size_ : inner_.c;
       if (plan_.depth_parts > 1) {
         tile.c = PartialResult(depth_part, item).From(rows.begin, columns.begin);
       } else if (plan_.stage_c) {
-        tile.c = Matrix::RowMajor(scratch + c_offset_, RoundUp(tile.n, kCacheLine / sizeof(T)));
-      } else {
-        tile.c = c;
+        tile.c = Matrix::RowMajor(staged_c, RoundUp(tile.n, kCacheLine / sizeof(T)));
       }
 
-      if (accumulate && tile.c.data != c.data) Convert(isa_, tile.m, tile.n, c, tile.c);
+      if (accumulate && tile.c.data != c.data) {
+        Convert(isa_, tile.m, tile.n, c, tile.c, {tile.items, inner_.c, c_size_});
+      }
       for (int64_t block = blocks.begin; block < blocks.end; ++block) {
         Multiply(tile, DepthBlockAt(block), accumulate || block > blocks.begin);
       }
-      if (plan_.stage_c && plan_.depth_parts == 1) Convert(isa_, tile.m, tile.n, tile.c, c);
+      if (plan_.stage_c && plan_.depth_parts == 1) {
+        Convert(isa_, tile.m, tile.n, tile.c, c, {tile.items, c_size_, inner_.c});
+      }
+      cursor.Advance(tile.items);
     }
   }
 
@@ -177,39 +157,71 @@ class GemmRun {
     block.c_row_stride = tile.c.row_stride;
     block.accumulate = accumulate;
     block.sign = static_cast<T>(gemm_.sign);
+    block.items = tile.items;
+    block.c_item_stride = tile.c_item_stride;
     for (int64_t column = 0; column < tile.n; column += plan_.block_n) {
       block.n = std::min(plan_.block_n, tile.n - column);
-      PrepareB(tile, depth, column, block);
-      const bool pack_now = plan_.pack_a && column == 0 && !tile.a_is_packed;
+      const bool pack_b = plan_.pack_b && !tile.b_is_packed;
+      const bool pack_a = plan_.pack_a && column == 0 && !tile.a_is_packed;
+      PrepareB(tile, depth, column, pack_b, block);
       for (int64_t row = 0; row < tile.m; row += block.m) {
-        block.m = pack_now ? std::min(kBandRows, tile.m - row) : tile.m;
-        PrepareA(tile, depth, row, pack_now, block);
+        block.m = pack_a ? std::min(kBandRows, tile.m - row) : tile.m;
+        PrepareA(tile, depth, row, pack_a, block);
         block.c = tile.c.template As<T>() + row * tile.c.row_stride + column;
-        (plan_.dots ? kernels_.dots : kernels_.outer)(block);
+        if (plan_.pairs) {
+          MultiplyInPairs(block, pack_a, pack_b && row == 0);
+        } else {
+          (plan_.dots ? kernels_.dots : kernels_.outer)(block);
+        }
       }
     }
   }
 
+  // Both operands are in scratch, and still to be paired if they are fresh.
+  void MultiplyInPairs(BlockProduct<T> block, bool fresh_a, bool fresh_b) const {
+    if constexpr (std::is_same_v<T, float>) {
+      for (int64_t row = 0; fresh_a && row < block.m; ++row) {
+        T* terms = const_cast<T*>(block.a) + row * block.a_row_stride;
+        pairs_->pair_row(block.k, terms, terms);
+      }
+      for (int64_t panel = 0; fresh_b && panel * kernels_.panel_width < block.n; ++panel) {
+        T* terms = const_cast<T*>(block.b) + panel * block.b_stride;
+        pairs_->pair_panel(block.k, terms, terms);
+      }
+      block.k = CeilDiv(block.k, 2);
+      pairs_->outer(block);
+    }
+  }
+
+  // An operand that the items share is packed once for all of them.
+  static Stack PackingOf(const Tile& tile, int64_t item_stride, int64_t packed_size) {
+    return item_stride == 0 ? Stack{} : Stack{tile.items, item_stride, packed_size};
+  }
+
   void PrepareA(const Tile& tile, const DepthBlock& depth, int64_t row, bool pack_now,
                 BlockProduct<T>& block) const {
+    const Stack stack = PackingOf(tile, inner_.a, a_size_);
     Matrix used = Matrix::RowMajor(tile.packed_a, packed_depth_).From(row);
     ForEachSegment(depth, [&](const Cursor& segment, int64_t terms) {
       const Matrix a = tile.a.Offset(segment.a).From(row, depth.first_k);
-      if (pack_now) Convert(isa_, block.m, depth.k, a, used.From(0, terms));
+      if (pack_now) Convert(isa_, block.m, depth.k, a, used.From(0, terms), stack);
       if (!plan_.pack_a) used = a;
     });
     block.a = used.As<T>();
     block.a_row_stride = used.row_stride;
     block.a_depth_stride = used.column_stride;
+    block.a_item_stride = plan_.pack_a ? stack.to_stride : inner_.a;
   }
 
-  void PrepareB(const Tile& tile, const DepthBlock& depth, int64_t column,
+  void PrepareB(const Tile& tile, const DepthBlock& depth, int64_t column, bool pack_now,
                 BlockProduct<T>& block) const {
+    const Stack stack = PackingOf(tile, inner_.b, b_size_);
     const int64_t width = kernels_.panel_width;
     block.b = tile.packed_b;
     block.b_stride = plan_.dots ? packed_depth_ : block.k * width;
     block.b_depth_stride = width;
-    if (plan_.pack_b && tile.b_is_packed) return;
+    block.b_item_stride = plan_.pack_b ? stack.to_stride : inner_.b;
+    if (plan_.pack_b && !pack_now) return;
     ForEachSegment(depth, [&](const Cursor& segment, int64_t terms) {
       const Matrix b = tile.b.Offset(segment.b).From(depth.first_k, column);
       if (!plan_.pack_b) {
@@ -218,9 +230,10 @@ class GemmRun {
         block.b_depth_stride = b.row_stride;
       } else if (plan_.dots) {
         Convert(isa_, block.n, depth.k, b.Transposed(),
-                Matrix::RowMajor(tile.packed_b + terms, packed_depth_));
+                Matrix::RowMajor(tile.packed_b + terms, packed_depth_), stack);
       } else {
-        PackPanels(isa_, depth.k, block.n, b, tile.packed_b + terms * width, width, block.b_stride);
+        PackPanels(isa_, depth.k, block.n, b, tile.packed_b + terms * width, width, block.b_stride,
+                   stack);
       }
     });
   }
@@ -248,14 +261,17 @@ class GemmRun {
 
   const Isa isa_;
   const GemmKernels<T> kernels_;
+  const PairKernels* const pairs_;
   const Gemm& gemm_;
   const GemmPlan plan_;
+  const Loop inner_;
 
   // Each member's scratch is packed a, then packed b, then staged c.
   std::optional<Arena::Scope> scope_;
   T* scratch_ = nullptr;
-  int64_t b_offset_ = 0;
-  int64_t c_offset_ = 0;
+  int64_t a_size_ = 0;  // For one item, like the next two.
+  int64_t b_size_ = 0;
+  int64_t c_size_ = 0;
   int64_t member_size_ = 0;
   int64_t packed_depth_ = 0;
   T* parts_ = nullptr;  // [depth_parts, items, m, n]

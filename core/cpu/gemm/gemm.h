@@ -30,8 +30,11 @@ struct Gemm {
   Matrix c;
   bool accumulate = false;
   double sign = 1;
+  bool may_round = false;  // Whether the operands may be rounded to bfloat16 for speed.
   Loops batch = {};
   Loops sum = {};
+
+  Loop InnermostItems() const { return batch.size() > 0 ? batch.back() : Loop{1, 1, 1, 1}; }
 };
 
 // The order of summation follows from the sizes, the strides and the instruction set alone.

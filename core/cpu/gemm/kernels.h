@@ -39,6 +39,12 @@ struct BlockProduct {
   bool accumulate;
   T sign = 1;
 
+  // The product is repeated on this many items of a batch, which lie these distances apart.
+  int64_t items = 1;
+  int64_t a_item_stride = 0;
+  int64_t b_item_stride = 0;
+  int64_t c_item_stride = 0;
+
   // Contiguous memory that the next block will read, to fetch while this one computes.
   const std::byte* upcoming = nullptr;
   int64_t upcoming_bytes = 0;
@@ -55,6 +61,17 @@ struct GemmKernels {
   void (*dots)(const BlockProduct<T>&);
   int64_t lanes;
   int64_t panel_width;
+};
+
+// Products of bfloat16 at twice the rate, where HasFastBFloat16Dot. Operands are packed as floats,
+// and then rounded so that each float's room holds two successive terms; `to` may be `from`.
+struct PairKernels {
+  static const PairKernels* For(Isa isa);  // NULL where there are none.
+
+  // Writes whole vectors, for which `to` must have room.
+  void (*pair_row)(int64_t k, const float* from, float* to);
+  void (*pair_panel)(int64_t k, const float* from, float* to);
+  void (*outer)(const BlockProduct<float>&);  // Its k counts pairs.
 };
 
 }  // namespace pullback::cpu

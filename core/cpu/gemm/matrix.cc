@@ -94,14 +94,20 @@ void ConvertScattered(int64_t rows, int64_t columns, const Matrix& from, const M
 }
 
 template <class From, class To>
-void Convert(int64_t rows, int64_t columns, const Matrix& from, const Matrix& to) {
-  if (to.column_stride == 1 && from.column_stride == 1) {
-    ConvertRows(rows, columns, from.As<From>(), from.row_stride, to.As<To>(), to.row_stride);
-  } else if (to.column_stride == 1 && from.row_stride == 1 && rows > 1) {
-    ConvertTransposed(hn::ScalableTag<Wide<From>>(), rows, columns, from.As<From>(),
-                      from.column_stride, to.As<To>(), to.row_stride);
-  } else {
-    ConvertScattered<From, To>(rows, columns, from, to);
+void Convert(int64_t rows, int64_t columns, const Matrix& from, const Matrix& to,
+             const Stack& stack) {
+  for (int64_t item = 0; item < stack.count; ++item) {
+    const From* source = from.As<From>() + item * stack.from_stride;
+    To* target = to.As<To>() + item * stack.to_stride;
+    if (to.column_stride == 1 && from.column_stride == 1) {
+      ConvertRows(rows, columns, source, from.row_stride, target, to.row_stride);
+    } else if (to.column_stride == 1 && from.row_stride == 1 && rows > 1) {
+      ConvertTransposed(hn::ScalableTag<Wide<From>>(), rows, columns, source, from.column_stride,
+                        target, to.row_stride);
+    } else {
+      ConvertScattered<From, To>(rows, columns, from.Offset(item * stack.from_stride),
+                                 to.Offset(item * stack.to_stride));
+    }
   }
 }
 
@@ -111,7 +117,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pullback::cpu {
 
-void Convert(Isa isa, int64_t rows, int64_t columns, const Matrix& from, const Matrix& to) {
+void Convert(Isa isa, int64_t rows, int64_t columns, const Matrix& from, const Matrix& to,
+             const Stack& stack) {
   const auto convert =
       IsHalf(to.dtype) ? (to.dtype == kFloat16 ? PULLBACK_DISPATCH(isa, Convert<float, Float16>)
                                                : PULLBACK_DISPATCH(isa, Convert<float, BFloat16>))
@@ -120,9 +127,9 @@ void Convert(Isa isa, int64_t rows, int64_t columns, const Matrix& from, const M
                          });
   // The kernels write along rows.
   if (rows > 1 && to.row_stride == 1 && (to.column_stride != 1 || columns == 1)) {
-    convert(columns, rows, from.Transposed(), to.Transposed());
+    convert(columns, rows, from.Transposed(), to.Transposed(), stack);
   } else {
-    convert(rows, columns, from, to);
+    convert(rows, columns, from, to, stack);
   }
 }
 

@@ -42,9 +42,17 @@ struct Matrix {
   }
 };
 
+// Repeats a conversion on further matrices, this many elements apart.
+struct Stack {
+  int64_t count = 1;
+  int64_t from_stride = 0;
+  int64_t to_stride = 0;
+};
+
 // to = from, on this thread, for any strides. Either both are float64, or one is float32 and the
 // other float32 or a 16-bit float. This is how operands are packed, widened and gathered.
-void Convert(Isa isa, int64_t rows, int64_t columns, const Matrix& from, const Matrix& to);
+void Convert(Isa isa, int64_t rows, int64_t columns, const Matrix& from, const Matrix& to,
+             const Stack& stack = {});
 
 }  // namespace pullback::cpu
 

@@ -11,15 +11,16 @@ namespace pullback::cpu {
 // Copies b[k, n] into panels of `width` columns that lie `panel_stride` apart.
 template <class T>
 void PackPanels(Isa isa, int64_t k, int64_t n, const Matrix& b, T* panels, int64_t width,
-                int64_t panel_stride) {
+                int64_t panel_stride, const Stack& stack = {}) {
   // A row-major b is read 8 rows at a time from end to end, which the prefetcher can follow.
-  const int64_t band = b.column_stride == 1 && n > width ? 8 : k;
-  for (int64_t row = 0; row < k; row += band) {
-    T* panel = panels + row * width;
-    for (int64_t column = 0; column < n; column += width, panel += panel_stride) {
-      Convert(isa, std::min(band, k - row), std::min(width, n - column), b.From(row, column),
-              Matrix::RowMajor(panel, width));
-    }
+  const int64_t whole_panels = b.column_stride == 1 && stack.count == 1 ? n / width : 0;
+  for (int64_t row = 0; whole_panels > 0 && row < k; row += 8) {
+    Convert(isa, std::min<int64_t>(8, k - row), width, b.From(row),
+            Matrix::RowMajor(panels + row * width, width), {whole_panels, width, panel_stride});
+  }
+  for (int64_t panel = whole_panels; panel * width < n; ++panel) {
+    Convert(isa, k, std::min(width, n - panel * width), b.From(0, panel * width),
+            Matrix::RowMajor(panels + panel * panel_stride, width), stack);
   }
 }
 

@@ -24,6 +24,8 @@ constexpr int64_t kFewRows = 2 * kTileRows;
 constexpr int64_t kCompactStrideBytes = 512;
 // Bounds a task's scratch at 1.5 MiB for a and 4 MiB for c; packing then adds about 3% each way.
 constexpr int64_t kMaxTaskSide = 1056;
+// Items that are taken together stay in L1 from their packing to their last tile.
+constexpr double kItemGroupBytes = 16 << 10;
 // The depth is shared out only while the result alone cannot occupy this many cores.
 constexpr int64_t kCoresToFeed = 64;
 
@@ -104,8 +106,7 @@ Method ChooseMethod(const Gemm& g, const VectorShape& v) {
   const bool stage_c = g.c.dtype != v.dtype || g.c.column_stride != 1;
   const double c_cycles = stage_c ? ConvertCycles(m * n, g.c.row_stride, g.c.column_stride) : 0;
   // An operand that the batch shares is packed once.
-  Loop inner{1, 1, 1, 1};
-  for (const Loop& loop : g.batch) inner = loop;
+  const Loop inner = g.InnermostItems();
   const double a_share = inner.a == 0 ? 1 / static_cast<double>(inner.size) : 1;
   const double b_share = inner.b == 0 ? 1 / static_cast<double>(inner.size) : 1;
   const double a_cycles = a_share * ConvertCycles(m * k, g.a.row_stride, g.a.column_stride);
@@ -146,7 +147,9 @@ Method Orient(Gemm& gemm, const VectorShape& vectors) {
 void CutDepth(const Gemm& g, const VectorShape& v, GemmPlan& plan) {
   const bool streamed = !plan.dots && g.m <= kFewRows && g.b.column_stride == 1 &&
                         !IsCompact(g.b.row_stride, v.dtype);
-  const int64_t limit = plan.dots ? kDotsDepth : streamed ? kStreamedDepth : kOuterDepth;
+  const int64_t limit = plan.dots  ? kDotsDepth
+                        : streamed ? kStreamedDepth
+                                   : kOuterDepth * (plan.pairs ? 2 : 1);
   plan.segments = Count(g.sum);
   plan.block_k = g.k;
   plan.depth_blocks = plan.segments;
@@ -195,8 +198,10 @@ GemmPlan PlanGemm(Gemm& gemm, const VectorShape& vectors, const Team& team) {
   const Method method = Orient(gemm, vectors);
   GemmPlan plan;
   plan.dots = method.dots;
-  plan.pack_a = method.pack_a && gemm.k > 0;
-  plan.pack_b = method.pack_b && gemm.k > 0;
+  // Pairing is one more pass over both operands, which only a product of some size repays.
+  plan.pairs = vectors.has_pairs && gemm.m > 2 * kFewRows && gemm.n > vectors.lanes && gemm.k >= 16;
+  plan.pack_a = (method.pack_a || plan.pairs) && gemm.k > 0;
+  plan.pack_b = (method.pack_b || plan.pairs) && gemm.k > 0;
   plan.stage_c = method.stage_c;
   plan.items = Count(gemm.batch);
   CutDepth(gemm, vectors, plan);
@@ -208,11 +213,16 @@ GemmPlan PlanGemm(Gemm& gemm, const VectorShape& vectors, const Team& team) {
   CutResult(gemm, vectors, plan);
 
   // Half of L2 holds b, and the rest what streams past it.
-  const int64_t column_bytes = plan.block_k * plan.block_segments * vectors.dtype.size();
+  const int64_t column_bytes =
+      plan.block_k * plan.block_segments * vectors.dtype.size() / (plan.pairs ? 2 : 1);
   plan.block_n = gemm.n;
   if (gemm.n * column_bytes > L2Bytes() / 2 && (plan.pack_b || gemm.m > kTileRows)) {
     const int64_t panels = L2Bytes() / 2 / (column_bytes * vectors.panel_width);
     plan.block_n = std::max<int64_t>(panels, 1) * vectors.panel_width;
+  }
+  if (plan.items > 1 && plan.depth_blocks == 1 && !plan.pairs && gemm.m <= kBandRows) {
+    const double item_bytes = traffic * plan.block_segments * vectors.dtype.size();
+    plan.block_items = static_cast<int64_t>(std::clamp(kItemGroupBytes / item_bytes, 1.0, 64.0));
   }
   return plan;
 }

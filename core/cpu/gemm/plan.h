@@ -9,9 +9,13 @@
 
 namespace pullback::cpu {
 
+// A packed band of a takes 144 KiB of L2 beside b, and is a whole number of tiles and vectors.
+inline constexpr int64_t kBandRows = 96;
+
 struct GemmPlan {
   // These decide the order of summation, so they never depend on the threads or the cache.
   bool dots = false;           // Which of the two kernels.
+  bool pairs = false;          // Whether `outer` is that of PairKernels.
   int64_t segments = 1;        // The indices of Gemm::sum, each of which has k terms.
   int64_t block_k = 0;         // A depth block has this many terms of one segment...
   int64_t block_segments = 1;  // ...or this many whole segments, packed end to end.
@@ -30,7 +34,8 @@ struct GemmPlan {
   int64_t batch_parts = 1;
   int64_t row_parts = 1;
   int64_t column_parts = 1;
-  int64_t block_n = 0;  // The columns of b that a task keeps in L2 at a time.
+  int64_t block_n = 0;      // The columns of b that a task keeps in L2 at a time.
+  int64_t block_items = 1;  // Small items go through each stage several at a time.
 
   int64_t tasks() const { return depth_parts * batch_parts * row_parts * column_parts; }
 };
@@ -40,6 +45,7 @@ struct VectorShape {
   DType dtype;
   int64_t lanes;
   int64_t panel_width;
+  bool has_pairs;
 };
 
 // Also rewrites `gemm` into the equal product that the plan is for: outer axes folded into the

@@ -110,9 +110,14 @@ class BackwardPass {
         if (!grad_input) continue;
         // The two directions start from opposite ends, and the second to reach a block adds.
         const bool second = sizes_.directions == 2 && 2 * round + direction >= recurrence_.rounds();
-        RunGemm(job_, {rows.size(), sizes_.InputOf(layer), sizes_.gates(), cell.grad_gates.matrix(),
-                       Matrix::Of(*lstm_.params[cell.index].w_ih),
-                       grad_input.From(rows.begin).matrix(), second});
+        RunGemm(job_, {.m = rows.size(),
+                       .n = sizes_.InputOf(layer),
+                       .k = sizes_.gates(),
+                       .a = cell.grad_gates.matrix(),
+                       .b = Matrix::Of(*lstm_.params[cell.index].w_ih),
+                       .c = grad_input.From(rows.begin).matrix(),
+                       .accumulate = second,
+                       .may_round = lstm_.x.dtype == kBFloat16});
       }
     }
 
@@ -140,13 +145,14 @@ class BackwardPass {
     const auto packed = [&](const OptionalView& weights) {
       if (!weights) return Weights<T>();
       return Weights<T>(job_, weights->shape[0], weights->shape[1], Matrix::Of(*weights),
-                        recurrence_.packs_weights());
+                        recurrence_.packs_weights(), schedule_.most_block_rows());
     };
     const auto block_for = [&](const OptionalView& gradient, int64_t width) {
       return gradient ? Allocate(schedule_.most_block_rows(), width) : Rows<T>{};
     };
     const auto sum = [&](const OptionalView& gradient) {
-      return GradientSum(job_, gradient, gradients_.accumulate, recurrence_.rounds());
+      return GradientSum(job_, gradient, gradients_.accumulate, recurrence_.rounds(),
+                         lstm_.x.dtype);
     };
     const Rows<T> grad_h = Allocate(sizes_.batch, sizes_.state());
     const Cell cell{.index = index,
@@ -188,7 +194,7 @@ class BackwardPass {
         for (int64_t j = 0; j < sizes_.state(); ++j) grad_h[i][j] += more_grad_m[i][j];
         if (cell.m) std::copy_n(grad_h[i], sizes_.state(), cell.block_grad_h[step.block_row + i]);
       }
-      cell.w_hr.Multiply(step.team, count, grad_h, grad_m, false);
+      cell.w_hr.Multiply(step.team, step.slots, grad_h, grad_m, false);
       more_grad_m = zeros_;
     }
 
@@ -212,7 +218,7 @@ class BackwardPass {
 
     const bool first_step = step.time == (step.direction == 0 ? 0 : schedule_.steps() - 1);
     if (!first_step || gradients_.h0) {
-      cell.w_hh.Multiply(step.team, count, grad_gates, grad_h, false);
+      cell.w_hh.Multiply(step.team, step.slots, grad_gates, grad_h, false);
     }
     for (int64_t i = 0; schedule_.has_resets() && i < count; ++i) {
       if (!schedule_.IsReset(step.time, step.slots.begin + i)) continue;

@@ -93,7 +93,7 @@ class ForwardPass {
         if (stepwise) continue;
         const Team team =
             job_.team().For(kProductNanoseconds * rows.size() * width * sizes_.gates());
-        cell.w_ih.Multiply(team, rows.size(), input.From(rows.begin), cell.gates, false);
+        cell.w_ih.Multiply(team, {0, rows.size()}, input.From(rows.begin), cell.gates, false);
       }
       recurrence_.Run(round, [&](const Step& step) {
         Advance(cells[step.direction], step, stepwise ? input : Rows<T>{});
@@ -111,7 +111,8 @@ class ForwardPass {
     const auto transposed = [&](const OptionalView& weights) {
       if (!weights) return Weights<T>();
       return Weights<T>(job_, weights->shape[1], weights->shape[0],
-                        Matrix::Of(*weights).Transposed(), recurrence_.packs_weights());
+                        Matrix::Of(*weights).Transposed(), recurrence_.packs_weights(),
+                        schedule_.most_block_rows());
     };
     const Rows<T> h = Allocate(sizes_.batch, sizes_.state());
     const Cell cell{
@@ -160,14 +161,14 @@ class ForwardPass {
       std::fill_n(h[i], sizes_.state(), 0);
       std::fill_n(c[i], sizes_.hidden, 0);
     }
-    if (input) cell.w_ih.Multiply(step.team, count, input.From(step.row), gates, false);
-    cell.w_hh.Multiply(step.team, count, h, gates, true);
+    if (input) cell.w_ih.Multiply(step.team, step.slots, input.From(step.row), gates, false);
+    cell.w_hh.Multiply(step.team, step.slots, h, gates, true);
     step.ForEachSlot([&](int64_t i) {
       kernels_.forward({sizes_.hidden, cell.bias, gates[i], c[i], saved_c[i], m[i]});
       if (sizes_.projection == 0) emit(i);
     });
     if (sizes_.projection == 0) return;
-    cell.w_hr.Multiply(step.team, count, m, h, false);
+    cell.w_hr.Multiply(step.team, step.slots, m, h, false);
     for (int64_t i = 0; i < count; ++i) emit(i);
   }
 

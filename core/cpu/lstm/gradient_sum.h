@@ -13,13 +13,15 @@ class GradientSum {
  public:
   GradientSum() = default;
 
-  GradientSum(Job& job, const OptionalView& gradient, bool accumulate, int64_t blocks) {
+  GradientSum(Job& job, const OptionalView& gradient, bool accumulate, int64_t blocks,
+              DType inputs) {
     if (!gradient || gradient->empty()) return;
     job_ = &job;
     rows_ = gradient->rank() == 1 ? 1 : gradient->shape[0];
     columns_ = gradient->shape.back();
     gradient_ = total_ = Matrix::Of(*gradient);
     started_ = accumulate;
+    may_round_ = inputs == kBFloat16;
     if (blocks == 1 || !IsHalf(gradient->dtype)) return;
     total_ = Matrix::RowMajor(job.arena().Allocate<float>(rows_, columns_), columns_);
     if (accumulate) Convert(job.isa(), rows_, columns_, gradient_, total_);
@@ -29,7 +31,15 @@ class GradientSum {
 
   // Adds a^T b, where both have `count` rows.
   void Add(int64_t count, const Matrix& a, const Matrix& b) {
-    if (wanted()) RunGemm(*job_, {rows_, columns_, count, a.Transposed(), b, total_, started_});
+    if (!wanted()) return;
+    RunGemm(*job_, {.m = rows_,
+                    .n = columns_,
+                    .k = count,
+                    .a = a.Transposed(),
+                    .b = b,
+                    .c = total_,
+                    .accumulate = started_,
+                    .may_round = may_round_});
     started_ = true;
   }
 
@@ -44,6 +54,7 @@ class GradientSum {
   Matrix gradient_;
   Matrix total_;
   bool started_ = false;
+  bool may_round_ = false;
 };
 
 }  // namespace pullback::cpu

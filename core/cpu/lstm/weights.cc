@@ -16,32 +16,65 @@ constexpr double kPackNanoseconds = 0.4;
 }  // namespace
 
 template <class T>
-Weights<T>::Weights(Job& job, int64_t k, int64_t n, const Matrix& b, bool pack)
-    : job_(&job), kernels_(GemmKernels<T>::For(job.isa())), k_(k), n_(n), b_(b) {
+Weights<T>::Weights(Job& job, int64_t k, int64_t n, const Matrix& b, bool pack, int64_t most_rows)
+    : job_(&job), kernels_(GemmKernels<T>::For(job.isa())), k_(k), n_(n), b_(b), depth_(k) {
   if (!pack) return;
+  if constexpr (std::is_same_v<T, float>) {
+    if (b.dtype == kBFloat16) pairs_ = PairKernels::For(job.isa());
+    if (pairs_ != nullptr) {
+      kernels_.outer = pairs_->outer;
+      depth_ = CeilDiv(k, 2);
+      paired_a_ = Rows<T>::Allocate(job.arena(), most_rows, RoundUp(depth_, kernels_.lanes));
+    }
+  }
   const int64_t width = kernels_.panel_width;
-  const int64_t row_bytes = std::max<int64_t>(k, 1) * sizeof(T);
-  panels_ = job.arena().Allocate<T>(RoundUp(n, width), k);
-  block_k_ = k == 0 ? 1 : CeilDiv(k, CeilDiv(k, kMaxDepth));
+  const int64_t row_bytes = std::max<int64_t>(depth_, 1) * sizeof(T);
+  panels_ = job.arena().Allocate<T>(RoundUp(n, width), depth_);
+  block_k_ = k == 0 ? 1 : CeilDiv(depth_, CeilDiv(depth_, kMaxDepth));
   // A band of a stays in L2 while all of b streams past, which 8 strips are enough to hide.
   band_rows_ = std::clamp<int64_t>(L2Bytes() / 3 / row_bytes / kTileRows, 8, 32) * kTileRows;
   fits_l2_ = n * row_bytes <= L2Bytes() / 2;
 
   const Team team = job.team().For(kPackNanoseconds * k * n);
+  const Arena::Scope scope(job.arena());
+  const auto unpaired =
+      Rows<T>::Allocate(job.arena(), team.size(), pairs_ != nullptr ? k * width : 0);
   team.Run(team.size(), [&](int64_t task, int32_t /*member*/) {
-    const Range columns = Part(n, team.size(), task, width);
-    if (columns.size() == 0) return;
-    PackPanels(job.isa(), k, columns.size(), b.From(0, columns.begin), panels_ + columns.begin * k,
-               width, width * k);
+    Pack(Part(n, team.size(), task, width), unpaired[task]);
   });
 }
 
 template <class T>
-void Weights<T>::Multiply(const Team& team, int64_t m, Rows<T> a, Rows<T> c,
+void Weights<T>::Pack(Range columns, T* unpaired) const {
+  const int64_t width = kernels_.panel_width;
+  if (pairs_ == nullptr) {
+    PackPanels(job_->isa(), k_, columns.size(), b_.From(0, columns.begin),
+               panels_ + columns.begin * k_, width, width * k_);
+  } else if constexpr (std::is_same_v<T, float>) {
+    for (int64_t column = columns.begin; column < columns.end; column += width) {
+      Convert(job_->isa(), k_, std::min(width, n_ - column), b_.From(0, column),
+              Matrix::RowMajor(unpaired, width));
+      pairs_->pair_panel(k_, unpaired, panels_ + column * depth_);
+    }
+  }
+}
+
+template <class T>
+void Weights<T>::Multiply(const Team& team, Range share, Rows<T> a, Rows<T> c,
                           bool accumulate) const {
+  const int64_t m = share.size();
   if (panels_ == nullptr)
     return RunGemm(*job_, {m, n_, k_, a.matrix(), b_, c.matrix(), accumulate});
   if (m == 0) return;
+  if constexpr (std::is_same_v<T, float>) {
+    if (pairs_ != nullptr) {
+      const Rows<T> paired = paired_a_.From(share.begin);
+      team.For(kPackNanoseconds * m * depth_).Run(m, [&](int64_t row, int32_t /*member*/) {
+        pairs_->pair_row(k_, a[row], paired[row]);
+      });
+      a = paired;
+    }
+  }
   // Columns are cut only as far as the bands alone cannot keep the team level.
   const int64_t bands = CeilDiv(m, band_rows_);
   const int64_t strips = std::min<int64_t>(CeilDiv(n_, kernels_.panel_width),
@@ -60,9 +93,9 @@ void Weights<T>::MultiplyPart(Range rows, Range columns, Rows<T> a, Rows<T> c,
   const bool by_panel = !fits_l2_ && rows.size() > kThinRows;
   const int64_t group = by_panel ? width : columns.size();
   for (int64_t column = columns.begin; column < columns.end; column += group) {
-    for (int64_t depth = 0; depth == 0 || depth < k_; depth += block_k_) {
-      const int64_t k = std::min(block_k_, k_ - depth);
-      const T* b = panels_ + column * k_ + depth * width;
+    for (int64_t depth = 0; depth == 0 || depth < depth_; depth += block_k_) {
+      const int64_t k = std::min(block_k_, depth_ - depth);
+      const T* b = panels_ + column * depth_ + depth * width;
       kernels_.outer({.m = rows.size(),
                       .n = std::min(group, columns.end - column),
                       .k = k,
@@ -70,7 +103,7 @@ void Weights<T>::MultiplyPart(Range rows, Range columns, Rows<T> a, Rows<T> c,
                       .a_row_stride = a.stride,
                       .a_depth_stride = 1,
                       .b = b,
-                      .b_stride = width * k_,
+                      .b_stride = width * depth_,
                       .b_depth_stride = width,
                       .c = c[rows.begin] + column,
                       .c_row_stride = c.stride,

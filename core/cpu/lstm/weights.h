@@ -15,13 +15,15 @@ class Weights {
  public:
   Weights() = default;
   // Unless `pack`, each product is a Gemm of its own, and only the calling thread may ask for one.
-  Weights(Job& job, int64_t k, int64_t n, const Matrix& b, bool pack);
+  Weights(Job& job, int64_t k, int64_t n, const Matrix& b, bool pack, int64_t most_rows);
 
-  // c[m, n] = a[m, k] b, plus c if `accumulate`. Packed, a row gets the same bits whatever the
-  // team and the rows beside it.
-  void Multiply(const Team& team, int64_t m, Rows<T> a, Rows<T> c, bool accumulate) const;
+  // c[m, n] = a[m, k] b, plus c if `accumulate`, where m = share.size(). Products that run at once
+  // take different parts of [0, most_rows). Packed, a row gets the same bits whatever the team and
+  // the rows beside it.
+  void Multiply(const Team& team, Range share, Rows<T> a, Rows<T> c, bool accumulate) const;
 
  private:
+  void Pack(Range columns, T* unpaired) const;
   void MultiplyPart(Range rows, Range columns, Rows<T> a, Rows<T> c, bool accumulate) const;
 
   Job* job_ = nullptr;
@@ -30,6 +32,9 @@ class Weights {
   int64_t n_ = 0;
   Matrix b_;
   T* panels_ = nullptr;  // Each holds its whole depth, so any run of panels is one stream.
+  const PairKernels* pairs_ = nullptr;
+  Rows<T> paired_a_;
+  int64_t depth_ = 0;  // Of a panel: k, or its number of pairs.
   int64_t block_k_ = 0;
   int64_t band_rows_ = 0;
   bool fits_l2_ = false;

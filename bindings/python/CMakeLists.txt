@@ -48,3 +48,10 @@ install(CODE [[
   file(RPATH_REMOVE FILE "${package}/$<TARGET_SONAME_FILE_NAME:pullback>")
   file(RPATH_SET FILE "${package}/$<TARGET_FILE_NAME:pullback_python>" NEW_RPATH "$ORIGIN")
 ]] COMPONENT python EXCLUDE_FROM_ALL)
+# CMake strips only what it installs as a target.
+install(CODE "
+  if(CMAKE_INSTALL_DO_STRIP)
+    execute_process(COMMAND \"${CMAKE_STRIP}\" \"\${package}/$<TARGET_SONAME_FILE_NAME:pullback>\"
+                    COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+" COMPONENT python EXCLUDE_FROM_ALL)

@@ -8,6 +8,10 @@
 
 namespace pullback::cpu {
 
+// Results from this size up are written past the caches. A smaller one shares a last-level cache
+// of 32 MiB with its inputs, and is best left there for whoever reads it next.
+inline constexpr int64_t kStreamBytes = 12 << 20;
+
 // One core's L2 cache. It sizes blocks, and never decides an order of summation.
 inline int64_t L2Bytes() {
   // Arm systems report 0; their server cores have at least 512 KiB.

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
+#include "core/cpu/cache.h"
 #include "core/tensor/integers.h"
 
 namespace pullback::cpu {
 namespace {
 
-// A smaller destination shares a last-level cache of 32 MiB with its source, and is best left there
-// for whoever reads it next.
-constexpr int64_t kStreamBytes = 12 << 20;
 // No prefetcher follows the scattered writes of a rearrangement, so it suffers from the first
 // misses.
 constexpr int64_t kStreamRearrangedBytes = kStreamBytes / 2;

@@ -26,6 +26,8 @@ class GemmRun {
         plan_(PlanGemm(gemm, {kDTypeOf<T>, kernels_.lanes, kernels_.panel_width, pairs_ != nullptr},
                        job.team())),
         inner_(gemm.InnermostItems()) {
+    if (!plan_.pack_b && gemm.k > 0 && IsHalf(gemm.b.dtype))
+      kernels_ = GemmKernels<T>::For(isa_, gemm.b.dtype);
     if (plan_.pack_a || plan_.pack_b || plan_.stage_c || plan_.depth_parts > 1) Allocate(job);
   }
 
@@ -171,7 +173,7 @@ class GemmRun {
         if (plan_.pairs) {
           MultiplyInPairs(block, pack_a, pack_b && row == 0);
         } else {
-          (plan_.dots ? kernels_.dots : kernels_.outer)(block);
+          (plan_.streams ? kernels_.stream : plan_.dots ? kernels_.dots : kernels_.outer)(block);
         }
       }
     }
@@ -185,7 +187,7 @@ class GemmRun {
         pairs_->pair_row(block.k, terms, terms);
       }
       for (int64_t panel = 0; fresh_b && panel * kernels_.panel_width < block.n; ++panel) {
-        T* terms = const_cast<T*>(block.b) + panel * block.b_stride;
+        T* terms = static_cast<T*>(const_cast<void*>(block.b)) + panel * block.b_stride;
         pairs_->pair_panel(block.k, terms, terms);
       }
       block.k = CeilDiv(block.k, 2);
@@ -225,7 +227,7 @@ class GemmRun {
     ForEachSegment(depth, [&](const Cursor& segment, int64_t terms) {
       const Matrix b = tile.b.Offset(segment.b).From(depth.first_k, column);
       if (!plan_.pack_b) {
-        block.b = b.As<T>();
+        block.b = b.data;
         block.b_stride = plan_.dots ? b.column_stride : width;
         block.b_depth_stride = b.row_stride;
       } else if (plan_.dots) {
@@ -241,18 +243,18 @@ class GemmRun {
   // The first partial result gains the others, as one more product: a row of ones times them.
   void AddUpParts() const {
     const T one = 1;
-    kernels_.outer({.m = 1,
-                    .n = ResultSize(),
-                    .k = plan_.depth_parts - 1,
-                    .a = &one,
-                    .a_row_stride = 0,
-                    .a_depth_stride = 0,
-                    .b = parts_ + ResultSize(),
-                    .b_stride = kernels_.panel_width,
-                    .b_depth_stride = ResultSize(),
-                    .c = parts_,
-                    .c_row_stride = 0,
-                    .accumulate = true});
+    GemmKernels<T>::For(isa_).outer({.m = 1,
+                                     .n = ResultSize(),
+                                     .k = plan_.depth_parts - 1,
+                                     .a = &one,
+                                     .a_row_stride = 0,
+                                     .a_depth_stride = 0,
+                                     .b = parts_ + ResultSize(),
+                                     .b_stride = kernels_.panel_width,
+                                     .b_depth_stride = ResultSize(),
+                                     .c = parts_,
+                                     .c_row_stride = 0,
+                                     .accumulate = true});
     Cursor cursor(gemm_.batch, 0);
     for (int64_t item = 0; item < plan_.items; ++item, cursor.Advance()) {
       Convert(isa_, gemm_.m, gemm_.n, PartialResult(0, item), gemm_.c.Offset(cursor.c));
@@ -260,7 +262,7 @@ class GemmRun {
   }
 
   const Isa isa_;
-  const GemmKernels<T> kernels_;
+  GemmKernels<T> kernels_;
   const PairKernels* const pairs_;
   const Gemm& gemm_;
   const GemmPlan plan_;

@@ -1,5 +1,7 @@
 #include "core/cpu/gemm/kernels.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <array>
 
@@ -18,15 +20,15 @@ namespace pullback::cpu::HWY_NAMESPACE {
 constexpr int64_t kDotRows = 3;
 constexpr int64_t kDotColumns = 4;
 
-template <class T, int kRows>
+template <class T, class B, int kRows>
 void DotTile(const BlockProduct<T>& block, int64_t row, int64_t column) {
   const hn::ScalableTag<T> d;
   using V = hn::Vec<decltype(d)>;
   const T* a = block.a + row * block.a_row_stride;
-  const T* b[kDotColumns];  // Past the last column, that one is computed again and dropped.
+  const B* b[kDotColumns];  // Past the last column, that one is computed again and dropped.
   V sums[kDotColumns][kRows];
   for (int j = 0; j < kDotColumns; ++j) {
-    b[j] = block.b + std::min(column + j, block.n - 1) * block.b_stride;
+    b[j] = static_cast<const B*>(block.b) + std::min(column + j, block.n - 1) * block.b_stride;
     for (V& sum : sums[j]) sum = hn::Zero(d);
   }
 
@@ -53,9 +55,10 @@ void DotTile(const BlockProduct<T>& block, int64_t row, int64_t column) {
   }
 }
 
-template <class T>
+template <class T, class B>
 void Dots(const BlockProduct<T>& first) {
-  static constexpr std::array kTiles{&DotTile<T, 1>, &DotTile<T, 2>, &DotTile<T, kDotRows>};
+  static constexpr std::array kTiles{&DotTile<T, B, 1>, &DotTile<T, B, 2>,
+                                     &DotTile<T, B, kDotRows>};
   for (BlockProduct<T> block = first; block.items > 0; --block.items) {
     for (int64_t column = 0; column < block.n; column += kDotColumns) {
       for (int64_t row = 0; row < block.m; row += kDotRows) {
@@ -63,14 +66,53 @@ void Dots(const BlockProduct<T>& first) {
       }
     }
     block.a += block.a_item_stride;
-    block.b += block.b_item_stride;
+    block.b = static_cast<const B*>(block.b) + block.b_item_stride;
     block.c += block.c_item_stride;
   }
 }
 
 template <class T>
+void StreamRow(const BlockProduct<T> block, const T* a, const T* b, T* c) {
+  const hn::ScalableTag<T> d;
+  const auto result = [&](int64_t column, auto lanes) HWY_ATTR {
+    auto sum = hn::Zero(d);
+    for (int64_t i = 0; i < block.k; ++i) {
+      sum = hn::MulAdd(hn::Set(d, a[i * block.a_depth_stride]),
+                       Read(d, b + i * block.b_depth_stride + column, lanes), sum);
+    }
+    return hn::MulAdd(hn::Set(d, block.sign), sum, hn::Zero(d));
+  };
+  const auto write = [&](int64_t begin, int64_t end) HWY_ATTR {
+    ForEachVector(d, end - begin, [&](int64_t i, auto lanes) HWY_ATTR {
+      Write(result(begin + i, lanes), d, c + begin + i, lanes);
+    });
+  };
+  // Only whole cache lines can be streamed.
+  constexpr int64_t kLine = kCacheLine / sizeof(T);
+  const int64_t begin =
+      std::min<int64_t>(block.n, -reinterpret_cast<uintptr_t>(c) % kCacheLine / sizeof(T));
+  const int64_t end = block.n - (block.n - begin) % kLine;
+  write(0, begin);
+  for (int64_t i = begin; i < end; i += kLanes<T>) hn::Stream(result(i, AllLanes{}), d, c + i);
+  write(end, block.n);
+}
+
+template <class T>
+void Stream(const BlockProduct<T>& block) {
+  for (int64_t item = 0; item < block.items; ++item) {
+    for (int64_t row = 0; row < block.m; ++row) {
+      StreamRow(block, block.a + item * block.a_item_stride + row * block.a_row_stride,
+                static_cast<const T*>(block.b) + item * block.b_item_stride,
+                block.c + item * block.c_item_stride + row * block.c_row_stride);
+    }
+  }
+  hwy::FlushStream();
+}
+
+template <class T, class B>
 GemmKernels<T> Kernels() {
-  return {&Outer<Floats, T>, &Dots<T>, kLanes<T>, kPanelVectors * kLanes<T>};
+  return {&Outer<Floats<B>, T>, &Dots<T, B>, std::is_same_v<T, B> ? &Stream<T> : nullptr, kLanes<T>,
+          kPanelVectors * kLanes<T>};
 }
 
 }  // namespace pullback::cpu::HWY_NAMESPACE
@@ -80,8 +122,12 @@ HWY_AFTER_NAMESPACE();
 namespace pullback::cpu {
 
 template <class T>
-GemmKernels<T> GemmKernels<T>::For(Isa isa) {
-  return PULLBACK_DISPATCH(isa, Kernels<T>)();
+GemmKernels<T> GemmKernels<T>::For(Isa isa, DType b) {
+  if constexpr (std::is_same_v<T, float>) {
+    if (b == kFloat16) return PULLBACK_DISPATCH(isa, Kernels<T, Float16>)();
+    if (b == kBFloat16) return PULLBACK_DISPATCH(isa, Kernels<T, BFloat16>)();
+  }
+  return PULLBACK_DISPATCH(isa, Kernels<T, T>)();
 }
 
 template struct GemmKernels<float>;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/cpu/float_types.h"
 #include "core/runtime/isa.h"
 
 namespace pullback::cpu {
@@ -29,7 +30,7 @@ struct BlockProduct {
 
   // For `outer`, b is in panels, within which a row is contiguous: b_stride apart, with rows
   // b_depth_stride apart. For `dots`, it is in contiguous columns that are b_stride apart.
-  const T* b;
+  const void* b;
   int64_t b_stride;
   int64_t b_depth_stride;
 
@@ -52,13 +53,17 @@ struct BlockProduct {
 
 template <class T>
 struct GemmKernels {
-  static GemmKernels For(Isa isa);
+  // With a 16-bit b, `outer` takes at most kThinRows rows, and there is no `stream`.
+  static GemmKernels For(Isa isa, DType b = kDTypeOf<T>);
 
   // Adds up outer products in register tiles: the general way.
   void (*outer)(const BlockProduct<T>&);
   // Takes dot products along k, which spares transposing b when few rows of a would share the
   // cost. a_depth_stride must be 1.
   void (*dots)(const BlockProduct<T>&);
+  // Like `outer`, for a few terms and a large c, which it writes row by row past the caches. The
+  // rows of b must be contiguous, and `accumulate` false.
+  void (*stream)(const BlockProduct<T>&);
   int64_t lanes;
   int64_t panel_width;
 };

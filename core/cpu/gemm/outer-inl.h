@@ -24,18 +24,22 @@ inline constexpr int kPanelVectors = kHas32Registers ? 4 : 2;
 inline constexpr int kTermsPerFetch = HWY_TARGET == HWY_AVX3 ? 1 : 2;
 
 // One register tile of a block, and a stream of memory to fetch into L2 during it.
-template <class T>
+template <class T, class B>
 struct Tile {
   const T* a;
-  const T* b;
+  const B* b;
   T* c;
   int64_t last_lanes;
   const std::byte* fetch;
   int64_t fetch_step;
 };
 
-// How a lane of a and a lane of b join a sum.
+// How b is stored, and how a lane of it and a lane of a join a sum.
+template <class Stored>
 struct Floats {
+  using B = Stored;
+  // Taller products widen b once, as they pack it.
+  static constexpr int kMaxRows = sizeof(B) == 2 ? kThinRows : kTileRows;
   template <class V>
   static HWY_INLINE V MulAdd(V a, V b, V sum) {
     return hn::MulAdd(a, b, sum);
@@ -43,12 +47,13 @@ struct Floats {
 };
 
 template <class Terms, class T, int kRows, int kVectors, bool kRagged>
-HWY_INLINE void OuterTileOfItem(const BlockProduct<T>& block, const Tile<T>& tile, const T* a,
-                                const T* b, T* c) {
+HWY_INLINE void OuterTileOfItem(const BlockProduct<T>& block,
+                                const Tile<T, typename Terms::B>& tile, const T* a,
+                                const typename Terms::B* b, T* c) {
   const hn::ScalableTag<T> d;
   using V = hn::Vec<decltype(d)>;
   const FirstLanes last{tile.last_lanes};
-  const auto read = [&](const T* row, int v) HWY_ATTR {
+  const auto read = [&](const auto* row, int v) HWY_ATTR {
     return kRagged && v == kVectors - 1 ? Read(d, row + v * kLanes<T>, last)
                                         : Read(d, row + v * kLanes<T>);
   };
@@ -111,7 +116,7 @@ HWY_INLINE void OuterTileOfItem(const BlockProduct<T>& block, const Tile<T>& til
 }
 
 template <class Terms, class T, int kRows, int kVectors, bool kRagged>
-void OuterTile(const BlockProduct<T>& block, const Tile<T>& tile) {
+void OuterTile(const BlockProduct<T>& block, const Tile<T, typename Terms::B>& tile) {
   for (int64_t item = 0; item < block.items; ++item) {
     OuterTileOfItem<Terms, T, kRows, kVectors, kRagged>(
         block, tile, tile.a + item * block.a_item_stride, tile.b + item * block.b_item_stride,
@@ -128,7 +133,7 @@ constexpr auto OuterTiles(std::integer_sequence<int, kIndex...> /*indices*/) {
 template <class Terms, class T>
 HWY_INLINE auto ChooseOuterTile(int64_t rows, int64_t vectors, bool ragged) {
   static constexpr auto kTiles =
-      OuterTiles<Terms, T>(std::make_integer_sequence<int, kTileRows * kPanelVectors * 2>());
+      OuterTiles<Terms, T>(std::make_integer_sequence<int, Terms::kMaxRows * kPanelVectors * 2>());
   return kTiles[((rows - 1) * kPanelVectors + vectors - 1) * 2 + (ragged ? 1 : 0)];
 }
 
@@ -137,7 +142,13 @@ template <class Terms, class T, int kRows>
 int64_t ThinTiles(const BlockProduct<T>& block) {
   constexpr int kVectors = 8 / kRows;
   constexpr int64_t kColumns = kVectors * kLanes<T>;
-  Tile<T> tile{block.a, block.b, block.c, 0, reinterpret_cast<const std::byte*>(block.a), 0};
+  using B = Terms::B;
+  Tile<T, B> tile{block.a,
+                  static_cast<const B*>(block.b),
+                  block.c,
+                  0,
+                  reinterpret_cast<const std::byte*>(block.a),
+                  0};
   for (int64_t column = kColumns; column <= block.n; column += kColumns) {
     OuterTile<Terms, T, kRows, kVectors, false>(block, tile);
     tile.b += kVectors / kPanelVectors * block.b_stride;
@@ -166,12 +177,13 @@ void Outer(const BlockProduct<T>& block) {
     // The last two strips share their rows evenly: a very thin one would wait on its loads.
     const int64_t left = block.m - row;
     rows = left <= kTileRows ? left : std::min(kTileRows, (left + 1) / 2);
-    Tile<T> tile{block.a + row * block.a_row_stride,
-                 block.b + first_column / kPanel * block.b_stride,
-                 block.c + row * block.c_row_stride + first_column,
-                 0,
-                 nullptr,
-                 0};
+    using B = Terms::B;
+    Tile<T, B> tile{block.a + row * block.a_row_stride,
+                    static_cast<const B*>(block.b) + first_column / kPanel * block.b_stride,
+                    block.c + row * block.c_row_stride + first_column,
+                    0,
+                    nullptr,
+                    0};
     int64_t fetched_row = rows;
     for (int64_t column = first_column; column < block.n; column += kPanel) {
       if (upcoming_step > 0) {

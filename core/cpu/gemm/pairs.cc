@@ -13,7 +13,7 @@ namespace pullback::cpu::HWY_NAMESPACE {
 #if HWY_TARGET == HWY_AVX3
 
 // Highway has this instruction only in a target of its own, which would double the AVX-512 code.
-struct Pairs {
+struct Pairs : Floats<float> {
   template <class V>
   static HWY_INLINE V MulAdd(V a, V b, V sum) {
     asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));

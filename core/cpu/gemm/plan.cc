@@ -26,6 +26,13 @@ constexpr int64_t kCompactStrideBytes = 512;
 constexpr int64_t kMaxTaskSide = 1056;
 // Items that are taken together stay in L1 from their packing to their last tile.
 constexpr double kItemGroupBytes = 16 << 10;
+// With more terms, making a row of c from all of b takes longer than reading c would.
+constexpr int64_t kMaxStreamedTerms = 3;
+// A product this shallow takes less time to compute than to write to memory...
+constexpr int64_t kShallowDepth = 12;
+// ...so it is staged in tiles that stay in L2, and that are wide for the sake of long writes.
+constexpr int64_t kShallowTaskElements = 32 << 10;
+constexpr int64_t kShallowTaskColumns = 2048;
 // The depth is shared out only while the result alone cannot occupy this many cores.
 constexpr int64_t kCoresToFeed = 64;
 
@@ -114,9 +121,9 @@ Method ChooseMethod(const Gemm& g, const VectorShape& v) {
   // A strided a is read in place only if few panels will pass it.
   const bool a_fits = g.a.column_stride == 1 || g.m <= kTileRows ||
                       (IsCompact(g.a.column_stride, v.dtype) && g.n <= 4 * v.panel_width);
-  const bool b_fits =
-      g.b.column_stride == 1 && (g.m <= kFewRows || g.k == 1 || IsCompact(g.b.row_stride, v.dtype));
-  Method outer{false, narrow_a || !a_fits, narrow_b || !b_fits, stage_c, 0};
+  const bool b_fits = g.b.column_stride == 1 && (g.m <= kFewRows || g.k <= kMaxStreamedTerms ||
+                                                 IsCompact(g.b.row_stride, v.dtype));
+  Method outer{false, narrow_a || !a_fits, (narrow_b && g.m > kThinRows) || !b_fits, stage_c, 0};
   // Two multiply-adds a cycle, unless a single vector's loads or latency set the pace.
   const auto vectors = static_cast<double>(CeilDiv(g.n, v.lanes));
   outer.cycles = k * std::max({m * vectors / 2, m * 0.8, 4.0});
@@ -126,8 +133,7 @@ Method ChooseMethod(const Gemm& g, const VectorShape& v) {
   outer.cycles = outer.cycles * segments + c_cycles;
   if (g.m > kFewRows) return outer;
 
-  Method dots{true, narrow_a || g.a.column_stride != 1, narrow_b || g.b.row_stride != 1, stage_c,
-              0};
+  Method dots{true, narrow_a || g.a.column_stride != 1, g.b.row_stride != 1, stage_c, 0};
   dots.cycles = m * n * (0.7 * static_cast<double>(CeilDiv(g.k, v.lanes)) + 8);
   if (dots.pack_a) dots.cycles += a_cycles;
   if (dots.pack_b) dots.cycles += b_share * ConvertCycles(k * n, g.b.column_stride, g.b.row_stride);
@@ -175,8 +181,12 @@ void CutDepth(const Gemm& g, const VectorShape& v, GemmPlan& plan) {
 void CutResult(const Gemm& g, const VectorShape& v, GemmPlan& plan) {
   const int64_t members = plan.team.size();
   plan.row_parts = CeilDiv(g.m, kMaxTaskSide);
-  if (plan.stage_c)
+  if (plan.stage_c && g.k * plan.segments <= kShallowDepth) {
+    plan.column_parts = CeilDiv(g.n, kShallowTaskColumns);
+    plan.row_parts = CeilDiv(g.m, kShallowTaskElements / RoundUp(g.n / plan.column_parts, 16));
+  } else if (plan.stage_c) {
     plan.column_parts = CeilDiv(g.n, kMaxTaskSide * kMaxTaskSide / std::min(g.m, kMaxTaskSide));
+  }
   if (members == 1) return;
 
   plan.batch_parts = std::min(plan.items, 8 * members);
@@ -205,6 +215,10 @@ GemmPlan PlanGemm(Gemm& gemm, const VectorShape& vectors, const Team& team) {
   plan.stage_c = method.stage_c;
   plan.items = Count(gemm.batch);
   CutDepth(gemm, vectors, plan);
+  plan.streams = !plan.dots && !plan.pack_b && gemm.b.dtype == vectors.dtype && !plan.stage_c &&
+                 !gemm.accumulate && plan.depth_blocks == 1 && gemm.k <= kMaxStreamedTerms &&
+                 gemm.n * vectors.dtype.size() >= 4 * kCacheLine &&
+                 plan.items * gemm.m * gemm.n >= kStreamBytes / vectors.dtype.size();
 
   // At about 2.5 GHz; an item costs 100 cycles to set up, and an element of memory a quarter.
   const double traffic = static_cast<double>(gemm.m + gemm.n) * static_cast<double>(gemm.k) +

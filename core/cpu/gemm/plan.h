@@ -16,6 +16,7 @@ struct GemmPlan {
   // These decide the order of summation, so they never depend on the threads or the cache.
   bool dots = false;           // Which of the two kernels.
   bool pairs = false;          // Whether `outer` is that of PairKernels.
+  bool streams = false;        // Whether `stream` stands in for it.
   int64_t segments = 1;        // The indices of Gemm::sum, each of which has k terms.
   int64_t block_k = 0;         // A depth block has this many terms of one segment...
   int64_t block_segments = 1;  // ...or this many whole segments, packed end to end.

@@ -19,7 +19,10 @@ std::vector<Shape> LargeShapes() {
           {70, 2, 1031},    // By sample.
           {1, 2, 70001},    // Within a run.
           {1100, 131},      // Into bands of rows.
-          {30, 4999},       // Across wide rows.
+          {260, 2100},      // Across wide rows.
+          {30, 4999},       // Into blocks of channels, which have few elements,
+          {3, 1500, 3},     // in short runs
+          {3, 700, 2, 11},  // or in long ones.
           {50021, 3},       // Narrow rows, which are joined with some left over.
           {301, 70, 7}};    // Runs shorter than a vector.
 }
@@ -114,6 +117,16 @@ BOOST_AUTO_TEST_CASE(slices_of_a_larger_batch) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(in_blocks_of_channels) {
+  const Shape shape{5, 2100};
+  for (const DLDataType dtype : kFloatDTypes) {
+    BatchNormCase{.shape = shape, .dtype = dtype, .channel_layout = Reversed}.Check();
+  }
+  BatchNormCase{.shape = shape, .channel_layout = Gapped, .is_affine = false}.Check();
+  BatchNormCase{.shape = shape, .grad_layout = Transposed}.Check();
+  BatchNormCase{.shape = {40, 2100}, .x_layout = Transposed}.Check();
+}
+
 BOOST_AUTO_TEST_CASE(staged_in_several_slabs) {
   const auto of_a_sum = [](const Shape& shape) { return Layout{Shape(shape.size(), 0)}; };
   const Shape samples{5, 9, 170, 170};
@@ -146,7 +159,8 @@ BOOST_AUTO_TEST_CASE(a_large_mean_does_not_cancel) {
   const auto lift = [](Array& x, Array& /*grad*/) {
     for (double& value : x.values) value += 1e6;
   };
-  for (const Shape& shape : {Shape{9, 3, 211}, Shape{301, 19}}) {
+  // The last two are too short to be sampled, so only a second pass finds their variance.
+  for (const Shape& shape : {Shape{9, 3, 211}, Shape{301, 19}, Shape{13, 19}, Shape{9, 2100}}) {
     BatchNormCase{.shape = shape, .edit = lift}.Check();
     BatchNormCase{.shape = shape, .dtype = kFloat64, .edit = lift}.Check();
     BatchNormCase{.shape = shape, .channel_dtype = kFloat64, .edit = lift}.Check();

@@ -8,12 +8,8 @@
 namespace pullback::cpu::batch_norm {
 namespace {
 
-// A task takes some microseconds at the least, and 64 cores get four each to even out their pace.
-constexpr int64_t kMinTaskElements = 16384;
+// 64 cores get four tasks each, to even out their pace.
 constexpr int64_t kMaxTasks = 256;
-
-// Hardware prefetchers need a few lines to find a stream, so none is cut shorter than a page.
-constexpr int64_t kMinStretch = 1024;
 
 // A tile's coefficients and sums, up to four floats a column, should stay in a 32 KiB L1 cache.
 constexpr int64_t kMaxTileColumns = 2048;

@@ -25,8 +25,8 @@ using namespace batch_norm;  // NOLINT: these are its kernels, in the namespace 
 // not grow with the batch. The move costs about as much as four terms.
 constexpr int64_t kTermsPerSum = 32;
 
-// A sum reads rows side by side, so that their additions do not wait on one another. Software
-// prefetching, and more than kStreams streams of x and grad together, were both slower.
+// A sum reads rows side by side, so that their additions do not wait on one another. x and grad
+// share the streams. Prefetching a row by 0.5 or 2 KiB gains nothing measurable on Zen 3.
 template <bool kHasGrad>
 constexpr int kRowsAtOnce = kHasGrad ? kStreams / 2 : kStreams;
 

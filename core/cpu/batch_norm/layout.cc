@@ -140,6 +140,10 @@ class Stage {
 
 }  // namespace
 
+std::optional<Grid> GridInPlace(const Tensors& tensors) {
+  return AsGrid(tensors, Axes(*tensors[kX]));
+}
+
 void ForEachTiling(Job& job, const Tensors& tensors,
                    const std::function<void(const Tiling&)>& visit) {
   const View& x = *tensors[kX];

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 
 #include "core/cpu/batch_norm/grid.h"
 #include "core/runtime/job.h"
@@ -13,6 +14,9 @@ namespace pullback::cpu::batch_norm {
 
 // By role, and null for those that a pass lacks. x is not empty.
 using Tensors = std::array<const View*, kRoleCount>;
+
+// Nothing unless the kernels can work on all the tensors where they lie.
+std::optional<Grid> GridInPlace(const Tensors& tensors);
 
 // Calls visit with tilings that together cover the tensors once, in the memory order of x.
 // Usually there is one, over the tensors themselves. A tensor that does not lie that way passes

@@ -28,10 +28,10 @@ const T* Spread(Arena& arena, const Tiling& tiling, Channels values) {
 }
 
 // Adds up an array [layers, columns] by channel, in an order that no thread has a say in.
-void Collect(Job& job, const Tiling& tiling, double* layers, Channels totals) {
+void Collect(const Workers& workers, const Tiling& tiling, double* layers, Channels totals) {
   const int64_t columns = tiling.columns();
   const auto additions = static_cast<double>((tiling.layers() - 1) * columns);
-  const Team team = job.team().For(additions * kNanosecondsPerAddition);
+  const Team team = workers.team.For(additions * kNanosecondsPerAddition);
   team.Run(CeilDiv(columns, kCollectedColumns), [&](int64_t task, int32_t /*member*/) {
     const int64_t begin = task * kCollectedColumns;
     const int64_t end = std::min(begin + kCollectedColumns, columns);
@@ -43,9 +43,9 @@ void Collect(Job& job, const Tiling& tiling, double* layers, Channels totals) {
 }
 
 template <class T>
-void SumTiles(Job& job, const Tiling& tiling, Channels centre, const Sums& totals) {
-  Arena& arena = job.arena();
-  const Team team = job.team().For(tiling.nanoseconds()).AtMost(tiling.tiles());
+void SumTiles(const Workers& workers, const Tiling& tiling, Channels centre, const Sums& totals) {
+  Arena& arena = workers.arena();
+  const Team team = workers.team.For(tiling.nanoseconds()).AtMost(tiling.tiles());
   const T* centres = Spread<T>(arena, tiling, centre);
   const auto make_layers = [&] {
     auto* layers = arena.Allocate<double>(tiling.layers(), tiling.columns());
@@ -61,47 +61,47 @@ void SumTiles(Job& job, const Tiling& tiling, Channels centre, const Sums& total
   team.Run(tiling.tiles(), [&](int64_t task, int32_t member) {
     const Tile tile = tiling[task];
     const int64_t place = tile.layer * tiling.columns() + tile.first_column;
-    SumTile<T>(job.isa(), tiling.dtype(), tile,
+    SumTile<T>(workers.job.isa(), tiling.dtype(), tile,
                {centres + tile.first_column, sums + place, products + place,
                 scratch + member * scratch_size});
   });
-  Collect(job, tiling, sums, totals.sum);
-  Collect(job, tiling, products, totals.product);
+  Collect(workers, tiling, sums, totals.sum);
+  Collect(workers, tiling, products, totals.product);
 }
 
 template <class T>
-void MapTiles(Job& job, const Tiling& tiling, const Coefficients& coefficients) {
-  const T* centre = Spread<T>(job.arena(), tiling, coefficients.centre);
-  const T* scale = Spread<T>(job.arena(), tiling, coefficients.scale);
-  const T* shift = Spread<T>(job.arena(), tiling, coefficients.shift);
+void MapTiles(const Workers& workers, const Tiling& tiling, const Coefficients& coefficients) {
+  const T* centre = Spread<T>(workers.arena(), tiling, coefficients.centre);
+  const T* scale = Spread<T>(workers.arena(), tiling, coefficients.scale);
+  const T* shift = Spread<T>(workers.arena(), tiling, coefficients.shift);
   const T* slope =
-      coefficients.slope.empty() ? shift : Spread<T>(job.arena(), tiling, coefficients.slope);
-  job.team().For(tiling.nanoseconds()).Run(tiling.tiles(), [&](int64_t task, int32_t /*member*/) {
+      coefficients.slope.empty() ? shift : Spread<T>(workers.arena(), tiling, coefficients.slope);
+  workers.team.For(tiling.nanoseconds()).Run(tiling.tiles(), [&](int64_t task, int32_t /*member*/) {
     const Tile tile = tiling[task];
     const int64_t first = tile.first_column;
-    MapTile<T>(job.isa(), tiling.dtype(), tile,
+    MapTile<T>(workers.job.isa(), tiling.dtype(), tile,
                {centre + first, scale + first, shift + first, slope + first});
   });
 }
 
 }  // namespace
 
-Sums SumBatch(Job& job, const View& x, const View* grad, Channels centre) {
-  const Sums totals{job.arena().Make<double>(std::ssize(centre)),
-                    job.arena().Make<double>(std::ssize(centre))};
+Sums SumBatch(const Workers& workers, const View& x, const View* grad, Channels centre) {
+  const Sums totals{workers.arena().Make<double>(std::ssize(centre)),
+                    workers.arena().Make<double>(std::ssize(centre))};
   const auto visit = [&](const Tiling& tiling) {
-    (x.dtype == kFloat64 ? SumTiles<double> : SumTiles<float>)(job, tiling, centre, totals);
+    (x.dtype == kFloat64 ? SumTiles<double> : SumTiles<float>)(workers, tiling, centre, totals);
   };
-  ForEachTiling(job, {&x, grad, nullptr}, std::cref(visit));
+  ForEachTiling(workers.job, {&x, grad, nullptr}, std::cref(visit));
   return totals;
 }
 
-void MapBatch(Job& job, const View& x, const View* grad, const Coefficients& coefficients,
-              const View& out) {
+void MapBatch(const Workers& workers, const View& x, const View* grad,
+              const Coefficients& coefficients, const View& out) {
   const auto visit = [&](const Tiling& tiling) {
-    (x.dtype == kFloat64 ? MapTiles<double> : MapTiles<float>)(job, tiling, coefficients);
+    (x.dtype == kFloat64 ? MapTiles<double> : MapTiles<float>)(workers, tiling, coefficients);
   };
-  ForEachTiling(job, {&x, grad, &out}, std::cref(visit));
+  ForEachTiling(workers.job, {&x, grad, &out}, std::cref(visit));
 }
 
 }  // namespace pullback::cpu::batch_norm

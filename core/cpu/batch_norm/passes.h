@@ -9,13 +9,21 @@
 
 namespace pullback::cpu::batch_norm {
 
+// The memory and the threads of a pass: the job's own, or those of one of its tasks.
+struct Workers {
+  Job& job;
+  Team team;
+
+  Arena& arena() const { return job.arena(); }
+};
+
 struct Sums {
   Channels sum;
   Channels product;
 };
 
 // grad may be null.
-Sums SumBatch(Job& job, const View& x, const View* grad, Channels centre);
+Sums SumBatch(const Workers& workers, const View& x, const View* grad, Channels centre);
 
 struct Coefficients {
   Channels centre;
@@ -24,8 +32,8 @@ struct Coefficients {
   Channels slope;  // Empty without a grad.
 };
 
-void MapBatch(Job& job, const View& x, const View* grad, const Coefficients& coefficients,
-              const View& out);
+void MapBatch(const Workers& workers, const View& x, const View* grad,
+              const Coefficients& coefficients, const View& out);
 
 }  // namespace pullback::cpu::batch_norm
 

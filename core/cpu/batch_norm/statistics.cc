@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/cpu/batch_norm/blocks.h"
 #include "core/cpu/batch_norm/passes.h"
 #include "core/problems/batch_norm.h"
 #include "core/tensor/integers.h"
@@ -21,6 +22,7 @@ constexpr int kMaxPasses = 3;
 // one channel in millions draws them all from one side.
 constexpr int64_t kSampleFraction = 16;
 constexpr int64_t kMinSampleCount = 16;
+static_assert(kMinSampleCount >= kMinRun);
 
 struct Moments {
   Channels mean;
@@ -43,7 +45,8 @@ void WriteInvstd(Channels variance, double eps, const OptionalView& invstd) {
   WriteChannels(variance, invstd);
 }
 
-// The start of x in memory, with every channel.
+// The start of x in memory, with every channel. A run is never cut below a vector, so the kernels
+// can work on the sample in place if they can on x.
 View Sample(View x) {
   const int64_t count = x.count() / x.shape[kChannelAxis];
   int64_t fraction = std::clamp<int64_t>(count / kMinSampleCount, 1, kSampleFraction);
@@ -51,7 +54,7 @@ View Sample(View x) {
     if (axis == kChannelAxis) continue;
     int64_t& size = x.shape[static_cast<int>(axis)];
     const int64_t kept = CeilDiv(size, fraction);
-    fraction = CeilDiv(fraction, size / kept);
+    fraction /= size;
     size = kept;
     if (kept > 1) break;
   }
@@ -59,13 +62,13 @@ View Sample(View x) {
 }
 
 // Measures x about the means that `moments` holds. Returns whether they were near enough.
-bool Refine(Job& job, const View& x, double eps, const Moments& moments) {
-  const Arena::Scope scope(job.arena());
+bool Refine(const Workers& workers, const View& x, double eps, const Moments& moments) {
+  const Arena::Scope scope(workers.arena());
   const Channels centre = moments.mean;
   // An infinite centre would turn an infinite mean into NaN.
   for (double& value : centre) value = std::isfinite(value) ? value : 0;
   RoundCentres(x.dtype, centre);
-  const Sums sums = SumBatch(job, x, nullptr, centre);
+  const Sums sums = SumBatch(workers, x, nullptr, centre);
   const int64_t count = x.count() / std::ssize(centre);
   const double share = 1 / static_cast<double>(count);
   double far_centres = 0;  // A count in the same type as the rest lets the loop vectorise.
@@ -77,6 +80,20 @@ bool Refine(Job& job, const View& x, double eps, const Moments& moments) {
     moments.variance[c] = variance;
   }
   return far_centres == 0;
+}
+
+void WriteStatistics(const ChannelBlock& block, const BatchNormStatsProblem& problem) {
+  const View x = block.Of(problem.x);
+  const Moments moments = ZeroMoments(block.arena(), x.shape[kChannelAxis]);
+  if (!x.empty()) {
+    const View sample = Sample(x);
+    if (sample.shape != x.shape) Refine(block, sample, problem.eps, moments);
+    for (int pass = 0; pass < kMaxPasses; ++pass) {
+      if (Refine(block, x, problem.eps, moments)) break;
+    }
+  }
+  WriteChannels(moments.mean, block.Of(problem.mean));
+  WriteInvstd(moments.variance, x.empty() ? 0 : problem.eps, block.Of(problem.invstd));
 }
 
 // Calls visit(share of the total count, mean, invstd) for each rank that has any elements.
@@ -128,17 +145,8 @@ using namespace cpu::batch_norm;  // NOLINT: the back end's entry points are dec
 
 void RunOnCpu(Job& job, const BatchNormStatsProblem& problem) {
   if (!problem.mean && !problem.invstd) return;
-  const View& x = problem.x;
-  const Moments moments = ZeroMoments(job.arena(), x.shape[kChannelAxis]);
-  if (!x.empty()) {
-    const View sample = Sample(x);
-    if (sample.shape != x.shape) Refine(job, sample, problem.eps, moments);
-    for (int pass = 0; pass < kMaxPasses; ++pass) {
-      if (Refine(job, x, problem.eps, moments)) break;
-    }
-  }
-  WriteChannels(moments.mean, problem.mean);
-  WriteInvstd(moments.variance, x.empty() ? 0 : problem.eps, problem.invstd);
+  const auto compute = [&](const ChannelBlock& block) { WriteStatistics(block, problem); };
+  ForEachChannelBlock(job, {&problem.x, nullptr, nullptr}, std::cref(compute));
 }
 
 void RunOnCpu(Job& job, const BatchNormGatherStatsProblem& problem) {

@@ -53,5 +53,10 @@ BOOST_FIXTURE_TEST_CASE(inputs_may_end_where_memory_does, Cliff) {
   });
 }
 
+BOOST_FIXTURE_TEST_CASE(so_may_the_last_of_many_lines, Cliff) {
+  RepeatCall call({{{64, 601}, Ragged(601, 3), 1}, kFloat16});
+  ExpectSameAtEdge(call.Forward(), call.x, call.out);
+}
+
 }  // namespace
 }  // namespace pullback::test

@@ -63,6 +63,16 @@ BOOST_AUTO_TEST_CASE(every_length_of_line) {
   }
 }
 
+// With this many lines, the forward works out their shuffles once.
+BOOST_AUTO_TEST_CASE(many_lines_of_unequal_runs) {
+  for (const int64_t width : {1, 2, 3, 5, 8}) {
+    CheckRepeat({{{65, 521, width}, Ragged(521, 4), 1}, kUInt8});
+  }
+  Shape sparse(700, 0);
+  for (const int64_t slice : {9, 10, 300, 690}) sparse[slice] = slice;
+  for (const DLDataType dtype : {kBFloat16, kFloat64}) CheckRepeat({{{64, 700}, sparse, 1}, dtype});
+}
+
 BOOST_AUTO_TEST_CASE(the_highest_rank) {
   Shape shape(PBK_MAX_RANK, 1);
   for (size_t axis = 1; axis < shape.size(); axis += 5) shape[axis] = 2;

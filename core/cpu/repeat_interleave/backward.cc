@@ -114,7 +114,10 @@ void SumRowRuns(const Strip& strip, Range runs, Range columns, Wide<T>* sums) {
 
   // Next comes more of these rows if they are long, and otherwise the rows further down.
   const bool long_rows = strip.columns > width;
-  const int64_t rows_ahead = CeilDiv(kAhead<T>, width);
+  // The distance is the same for every group, or unequal groups would leave rows out.
+  const int64_t rows_ahead =
+      std::max(CeilDiv(kAhead<T>, width), std::min(all.longest, kRowsAtOnce));
+  const int64_t ahead = long_rows ? kAlong<T> : rows_ahead * stride;
 
   for (int64_t run = runs.begin, begin = all.Start(run); run < runs.end; ++run, sums += width) {
     const int64_t end = all.Start(run + 1);
@@ -123,7 +126,6 @@ void SumRowRuns(const Strip& strip, Range runs, Range columns, Wide<T>* sums) {
     }
     for (int64_t row = begin; row < end; row += kRowsAtOnce) {
       const int64_t rows = std::min(kRowsAtOnce, end - row);
-      const int64_t ahead = long_rows ? kAlong<T> : std::max(rows, rows_ahead) * stride;
       const RowGroup<T> group{first + row * stride, stride,      rows, ahead,
                               stride == width,      row == begin};
       int64_t i = 0;
@@ -156,6 +158,12 @@ template <class D, class T>
 HWY_INLINE hn::Vec<D> SumIntoLanes(D d, const T* from, int64_t count) {
   constexpr int64_t kStep = hn::MaxLanes(d);
   auto sum = hn::Zero(d);
+  for (; count >= 4 * kStep; from += 4 * kStep, count -= 4 * kStep) {
+    PrefetchElements(from + kAhead<T>, 4 * kStep);
+    const auto first = hn::Add(Read(d, from), Read(d, from + kStep));
+    const auto second = hn::Add(Read(d, from + 2 * kStep), Read(d, from + 3 * kStep));
+    sum = hn::Add(sum, hn::Add(first, second));
+  }
   for (;; from += kStep, count -= kStep) {
     PrefetchElements(from + kAhead<T>);
     if (count <= kStep) return hn::Add(sum, ReadFirst(d, from, count));
@@ -218,7 +226,7 @@ void SumElementRuns(const Strip& strip, Range runs, Wide<T>* sums) {
   const int64_t* const starts = strip.runs.starts;
   const int64_t length = strip.runs.longest;
 
-  // The runs that fill no vector, or that end too near the end of the line, go the general way.
+  // As many runs as fill whole vectors of sums, and leave room for a load after them.
   int64_t whole = runs.size() / kStep * kStep;
   while (whole > 0 &&
          !CanLoad(from + strip.runs.Start(runs.begin + whole), kStep, strip.readable_end)) {
@@ -232,6 +240,7 @@ void SumElementRuns(const Strip& strip, Range runs, Wide<T>* sums) {
   };
   if (starts != nullptr && length <= kStep) {
     sum_across_lanes([=](int64_t run) HWY_ATTR {
+      PrefetchElements(from + starts[run] + kAhead<T>);
       return ReadFirst(d, from + starts[run], starts[run + 1] - starts[run]);
     });
   } else if (starts != nullptr) {
@@ -248,7 +257,16 @@ void SumElementRuns(const Strip& strip, Range runs, Wide<T>* sums) {
     sum_across_lanes([=](int64_t run)
                          HWY_ATTR { return SumIntoLanes(d, from + run * length, length); });
   }
-  SumRowRuns<T>(strip, {runs.begin + whole, runs.end}, {0, 1}, sums + whole);
+  // The rest go one by one, and the general way if they end too near the end of the line.
+  for (int64_t run = runs.begin + whole; run < runs.end; ++run) {
+    const T* const first = from + strip.runs.Start(run);
+    const int64_t count = strip.runs.Length(run);
+    Wide<T>* const sum = sums + (run - runs.begin);
+    if (!CanLoad(first, count + kStep, strip.readable_end)) {
+      return SumRowRuns<T>(strip, {run, runs.end}, {0, 1}, sum);
+    }
+    *sum = hn::ReduceSum(d, SumIntoLanes(d, first, count));
+  }
 }
 
 template <class Half>

@@ -47,7 +47,8 @@ Range PartOfRuns(const Runs& runs, int64_t parts, int64_t index) {
 
 }  // namespace
 
-void ForEachStrip(Job& job, Direction direction, const Lines& lines, void (*kernel)(const Strip&)) {
+void ForEachStrip(Job& job, Direction direction, const Lines& lines,
+                  const std::function<void(const Strip&)>& kernel) {
   const bool forward = direction == Direction::kForward;
   const View& from = forward ? lines.compact : lines.repeated;
   const View& to = forward ? lines.repeated : lines.compact;

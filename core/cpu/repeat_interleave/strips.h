@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 #include "core/cpu/repeat_interleave/lines.h"
 #include "core/tensor/integers.h"
@@ -32,7 +33,8 @@ bool CanLoad(const T* from, int64_t count, const std::byte* readable_end) {
          reinterpret_cast<uintptr_t>(readable_end);
 }
 
-void ForEachStrip(Job& job, Direction direction, const Lines& lines, void (*kernel)(const Strip&));
+void ForEachStrip(Job& job, Direction direction, const Lines& lines,
+                  const std::function<void(const Strip&)>& kernel);
 
 }  // namespace pullback::cpu
 

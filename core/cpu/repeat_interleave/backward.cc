@@ -239,10 +239,24 @@ void SumElementRuns(const Strip& strip, Range runs, Wide<T>* sums) {
     sum_with([&](int64_t run) HWY_ATTR { return SumAcrossLanes<kStep>(d, vector_of, run); });
   };
   if (starts != nullptr && length <= kStep) {
-    sum_across_lanes([=](int64_t run) HWY_ATTR {
-      PrefetchElements(from + starts[run] + kAhead<T>);
-      return ReadFirst(d, from + starts[run], starts[run + 1] - starts[run]);
-    });
+    constexpr int64_t kBlock = 16 / sizeof(Wide<T>);
+    const auto read_run = [=](auto tag, int64_t run) HWY_ATTR {
+      return ReadFirst(tag, from + starts[run], starts[run + 1] - starts[run]);
+    };
+    if (kStep == 2 * kBlock && length <= kBlock) {
+      // Two runs to a vector halve the merging.
+      const hn::Half<RunTag<T>> half;
+      const auto read_pair = [=](int64_t run) HWY_ATTR {
+        PrefetchElements(from + starts[run] + kAhead<T>);
+        return hn::Combine(d, read_run(half, run + kStep / 2), read_run(half, run));
+      };
+      sum_with([&](int64_t run) HWY_ATTR { return SumAcrossLanes<kStep / 2>(d, read_pair, run); });
+    } else {
+      sum_across_lanes([=](int64_t run) HWY_ATTR {
+        PrefetchElements(from + starts[run] + kAhead<T>);
+        return read_run(d, run);
+      });
+    }
   } else if (starts != nullptr) {
     sum_across_lanes([=](int64_t run) HWY_ATTR {
       return SumIntoLanes(d, from + starts[run], starts[run + 1] - starts[run]);

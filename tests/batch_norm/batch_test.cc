@@ -61,10 +61,10 @@ BOOST_AUTO_TEST_CASE(same_bits_on_any_threads) {
 
 BOOST_AUTO_TEST_CASE(an_output_larger_than_the_cache) {
   // Rows of an odd length start at every alignment. All are alike, so one row vouches for the rest.
-  constexpr int64_t kWidth = 1031;
+  // The widest are few, and so go by blocks of channels.
   for (const DLDataType dtype : {kFloat32, kBFloat16}) {
-    const int64_t rows = (17 << 20) / ElementSize(dtype) / kWidth;
-    for (const Shape& row_shape : {Shape{1, kWidth}, Shape{1, 1, kWidth}}) {
+    for (const Shape& row_shape : {Shape{1, 1031}, Shape{1, 1, 1031}, Shape{1, 100003}}) {
+      const int64_t rows = (17 << 20) / ElementSize(dtype) / row_shape.back();
       const Tensor row = Input(dtype, Random(1).Uniform(row_shape));
       const Tensor mean = Input(kFloat32, Random(2).Uniform({row_shape[1]}));
       Shape shape = row_shape;

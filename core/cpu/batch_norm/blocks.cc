@@ -71,7 +71,7 @@ void ForEachChannelBlock(Job& job, const Tensors& tensors,
   }
   team.Run(blocks, [&](int64_t block, int32_t member) {
     const Arena::Scope scope(jobs[member]->arena());
-    compute({{*jobs[member], Team()}, part(block)});
+    compute({{*jobs[member], Team(), whole.bypasses_cache()}, part(block)});
   });
 }
 

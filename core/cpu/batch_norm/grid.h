@@ -64,6 +64,7 @@ class Tiling {
   int64_t columns() const { return grid_.columns; }
   int64_t widest_tile() const;
   DType dtype() const { return dtype_; }
+  bool bypasses_cache() const { return bypasses_cache_; }
 
   // How long one thread takes over it all, if it is in the cache.
   double nanoseconds() const { return nanoseconds_; }

@@ -77,7 +77,8 @@ void MapTiles(const Workers& workers, const Tiling& tiling, const Coefficients& 
   const T* slope =
       coefficients.slope.empty() ? shift : Spread<T>(workers.arena(), tiling, coefficients.slope);
   workers.team.For(tiling.nanoseconds()).Run(tiling.tiles(), [&](int64_t task, int32_t /*member*/) {
-    const Tile tile = tiling[task];
+    Tile tile = tiling[task];
+    tile.bypasses_cache |= workers.bypass_cache;
     const int64_t first = tile.first_column;
     MapTile<T>(workers.job.isa(), tiling.dtype(), tile,
                {centre + first, scale + first, shift + first, slope + first});

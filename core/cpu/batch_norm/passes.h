@@ -13,6 +13,7 @@ namespace pullback::cpu::batch_norm {
 struct Workers {
   Job& job;
   Team team;
+  bool bypass_cache = false;  // Whether they write part of an output that is too large for it.
 
   Arena& arena() const { return job.arena(); }
 };

@@ -22,7 +22,8 @@ inline int64_t ParamCount(const LstmSizes& sizes) {
 // Calls visit(slot) for the first `count` parameters.
 template <class Visit>
 void ForEachParam(const LstmSizes& sizes, int64_t count, const Visit& visit) {
-  for (int64_t cell = 0, index = 0; index < count; ++cell) {
+  int64_t index = 0;
+  for (int64_t cell = 0; cell < sizes.cells() && index < count; ++cell) {
     const auto next = [&](OptionalView CellParams::* member, const Dims& shape) {
       if (index < count) visit(ParamSlot{index++, cell, member, shape});
     };

@@ -9,7 +9,7 @@
 namespace pullback {
 namespace {
 
-const pbk_context_options& Checked(const pbk_context_options& options) {
+pbk_context_options Checked(const pbk_context_options& options) {
   Require(options.threads >= 0 && options.threads <= kMaxThreads, "options.threads is ",
           options.threads, ", expected 1 to ", kMaxThreads, ", or 0 for the default");
   Require(options.fallback == PBK_FALLBACK_ALLOW || options.fallback == PBK_FALLBACK_FORBID,

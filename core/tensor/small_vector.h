@@ -27,7 +27,7 @@ class SmallVector {
   }
 
   int size() const { return size_; }
-  bool empty() const { return size_ == 0; }
+  bool empty() const { return size_ <= 0; }  // Tells GCC that back() is in bounds otherwise.
   T* begin() { return items_; }
   T* end() { return items_ + size_; }
   const T* begin() const { return items_; }

@@ -43,7 +43,7 @@ PyObject* Where::ToString() const {
   std::string_view op = function;
   op.remove_prefix(std::strlen("pbk_"));
   if (op.ends_with("_infer")) op.remove_suffix(std::strlen("_infer"));
-  const Reference name(PyUnicode_FromStringAndSize(op.data(), std::ssize(op)));
+  const Reference name(PyUnicode_FromStringAndSize(function + std::strlen("pbk_"), std::ssize(op)));
   if (!name) return nullptr;
   return index < 0 ? PyUnicode_FromFormat("%U: %s", name.get(), argument)
                    : PyUnicode_FromFormat("%U: %s[%zd]", name.get(), argument, index);

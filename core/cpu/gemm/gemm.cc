@@ -171,7 +171,8 @@ class GemmRun {
         PrepareA(tile, depth, row, pack_a, block);
         block.c = tile.c.template As<T>() + row * tile.c.row_stride + column;
         if (plan_.pairs) {
-          MultiplyInPairs(block, pack_a, pack_b && row == 0);
+          MultiplyInPairs(block, pack_a ? tile.packed_a + row * packed_depth_ : nullptr,
+                          pack_b && row == 0 ? tile.packed_b : nullptr);
         } else {
           (plan_.streams ? kernels_.stream : plan_.dots ? kernels_.dots : kernels_.outer)(block);
         }
@@ -179,15 +180,15 @@ class GemmRun {
     }
   }
 
-  // Both operands are in scratch, and still to be paired if they are fresh.
-  void MultiplyInPairs(BlockProduct<T> block, bool fresh_a, bool fresh_b) const {
+  // An operand that has just been packed is still to be paired.
+  void MultiplyInPairs(BlockProduct<T> block, T* fresh_a, T* fresh_b) const {
     if constexpr (std::is_same_v<T, float>) {
       for (int64_t row = 0; fresh_a && row < block.m; ++row) {
-        T* terms = const_cast<T*>(block.a) + row * block.a_row_stride;
+        T* terms = fresh_a + row * block.a_row_stride;
         pairs_->pair_row(block.k, terms, terms);
       }
       for (int64_t panel = 0; fresh_b && panel * kernels_.panel_width < block.n; ++panel) {
-        T* terms = static_cast<T*>(const_cast<void*>(block.b)) + panel * block.b_stride;
+        T* terms = fresh_b + panel * block.b_stride;
         pairs_->pair_panel(block.k, terms, terms);
       }
       block.k = CeilDiv(block.k, 2);
@@ -222,6 +223,7 @@ class GemmRun {
     block.b = tile.packed_b;
     block.b_stride = plan_.dots ? packed_depth_ : block.k * width;
     block.b_depth_stride = width;
+    block.b_is_padded = plan_.pack_b;
     block.b_item_stride = plan_.pack_b ? stack.to_stride : inner_.b;
     if (plan_.pack_b && !pack_now) return;
     ForEachSegment(depth, [&](const Cursor& segment, int64_t terms) {
@@ -230,6 +232,12 @@ class GemmRun {
         block.b = b.data;
         block.b_stride = plan_.dots ? b.column_stride : width;
         block.b_depth_stride = b.row_stride;
+        // Few rows leave no time to wait for b. Its next rows, or next item, most likely follow on.
+        if (tile.m <= kFewRows && tile.items == 1 && b.row_stride > 0 &&
+            b.row_stride < block.n + width) {
+          block.upcoming = b.From(depth.k).data;
+          block.upcoming_bytes = depth.k * b.row_stride * b.dtype.size();
+        }
       } else if (plan_.dots) {
         Convert(isa_, block.n, depth.k, b.Transposed(),
                 Matrix::RowMajor(tile.packed_b + terms, packed_depth_), stack);

@@ -34,7 +34,7 @@ struct Gemm {
   Loops batch = {};
   Loops sum = {};
 
-  Loop InnermostItems() const { return batch.size() > 0 ? batch.back() : Loop{1, 1, 1, 1}; }
+  Loop InnermostItems() const { return batch.empty() ? Loop{1, 1, 1, 1} : batch.back(); }
 };
 
 // The order of summation follows from the sizes, the strides and the instruction set alone.

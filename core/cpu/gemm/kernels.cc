@@ -35,6 +35,7 @@ void DotTile(const BlockProduct<T>& block, int64_t row, int64_t column) {
   ForEachVector(d, block.k, [&](int64_t i, auto lanes) HWY_ATTR {
     HWY_UNROLL(4)
     for (int j = 0; j < kDotColumns; ++j) {
+      __builtin_prefetch(b[j] + i + kDotColumns * block.b_stride, 0, 2);
       const V b_values = Read(d, b[j] + i, lanes);
       HWY_UNROLL(3)
       for (int r = 0; r < kRows; ++r) {

@@ -33,6 +33,7 @@ struct BlockProduct {
   const void* b;
   int64_t b_stride;
   int64_t b_depth_stride;
+  bool b_is_padded = false;  // With zeros, to a whole panel.
 
   T* c;
   int64_t c_row_stride;
@@ -47,7 +48,7 @@ struct BlockProduct {
   int64_t c_item_stride = 0;
 
   // Contiguous memory that the next block will read, to fetch while this one computes.
-  const std::byte* upcoming = nullptr;
+  const void* upcoming = nullptr;
   int64_t upcoming_bytes = 0;
 };
 

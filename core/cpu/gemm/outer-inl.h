@@ -20,6 +20,8 @@ namespace pullback::cpu::HWY_NAMESPACE {
 
 inline constexpr bool kHas32Registers = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64;
 inline constexpr int kPanelVectors = kHas32Registers ? 4 : 2;
+// Without masks, loading part of a vector takes several instructions and branches.
+inline constexpr bool kHasMasks = HWY_TARGET == HWY_AVX3;
 // At most one cache line for every 12 cycles of arithmetic, about what L3 delivers to a core.
 inline constexpr int kTermsPerFetch = HWY_TARGET == HWY_AVX3 ? 1 : 2;
 
@@ -29,9 +31,9 @@ struct Tile {
   const T* a;
   const B* b;
   T* c;
-  int64_t last_lanes;
-  const std::byte* fetch;
-  int64_t fetch_step;
+  int64_t last_lanes = 0;
+  const std::byte* fetch = nullptr;
+  int64_t fetch_step = 0;
 };
 
 // How b is stored, and how a lane of it and a lane of a join a sum.
@@ -70,12 +72,12 @@ HWY_INLINE void OuterTileOfItem(const BlockProduct<T>& block,
     }
   }
 
-  const auto add_term = [&]() HWY_ATTR __attribute__((always_inline)) {
+  const auto add_term = [&](bool whole) HWY_ATTR __attribute__((always_inline)) {
     V b_row[kVectors];
     HWY_UNROLL(8)
     for (int v = 0; v < kVectors; ++v) {
-      const int64_t panel = v / kPanelVectors;
-      b_row[v] = read(b + panel * (block.b_stride - kPanelVectors * kLanes<T>), v);
+      const auto* row = b + v / kPanelVectors * (block.b_stride - kPanelVectors * kLanes<T>);
+      b_row[v] = whole ? Read(d, row + v * kLanes<T>) : read(row, v);
     }
     HWY_UNROLL(6)
     for (int r = 0; r < kRows; ++r) {
@@ -86,17 +88,17 @@ HWY_INLINE void OuterTileOfItem(const BlockProduct<T>& block,
     a += block.a_depth_stride;
     b += block.b_depth_stride;
   };
-  const std::byte* fetch = tile.fetch;
   int64_t remaining = block.k;
-  if constexpr (kVectors == kPanelVectors && !kRagged) {  // Edges are not worth the code.
-    for (; remaining >= kTermsPerFetch; remaining -= kTermsPerFetch, fetch += tile.fetch_step) {
+  if (!kRagged || kHasMasks || block.b_is_padded) {
+    for (const std::byte* fetch = tile.fetch; remaining >= kTermsPerFetch;
+         remaining -= kTermsPerFetch, fetch += tile.fetch_step) {
       __builtin_prefetch(fetch, 0, 2);
-      HWY_UNROLL(4)
-      for (int i = 0; i < kTermsPerFetch; ++i) add_term();
+      HWY_UNROLL(2)
+      for (int i = 0; i < kTermsPerFetch; ++i) add_term(/*whole=*/!kHasMasks);
     }
   }
   HWY_UNROLL(1)
-  for (; remaining > 0; --remaining) add_term();
+  for (; remaining > 0; --remaining) add_term(/*whole=*/false);
 
   const V sign = hn::Set(d, block.sign);
   const bool accumulate = block.accumulate;
@@ -137,19 +139,47 @@ HWY_INLINE auto ChooseOuterTile(int64_t rows, int64_t vectors, bool ragged) {
   return kTiles[((rows - 1) * kPanelVectors + vectors - 1) * 2 + (ragged ? 1 : 0)];
 }
 
+// Spreads the fetching of some contiguous memory over the tiles of a block. A tile takes what it
+// can between its terms, and the rest is asked for before it starts.
+class Fetcher {
+ public:
+  Fetcher(const void* begin, int64_t bytes, int64_t tiles, int64_t k)
+      : next_(static_cast<const std::byte*>(begin)),
+        fetches_(k / kTermsPerFetch),
+        per_tile_(bytes > 0 ? CeilDiv(bytes, tiles) : 0),
+        step_(per_tile_ == 0                       ? 0
+              : per_tile_ >= fetches_ * kCacheLine ? kCacheLine
+                                                   : CeilDiv(per_tile_, fetches_)) {}
+
+  template <class Tile>
+  HWY_INLINE void Assign(Tile& tile) {
+    for (int64_t at = fetches_ * step_; at < per_tile_; at += kCacheLine) {
+      __builtin_prefetch(next_ + at, 0, 2);
+    }
+    tile.fetch = next_;
+    tile.fetch_step = step_;
+    next_ += per_tile_;
+  }
+
+ private:
+  const std::byte* next_;
+  int64_t fetches_;
+  int64_t per_tile_;
+  int64_t step_;
+};
+
 // Computes as many columns of a thin block as fill wide tiles, and returns their number.
 template <class Terms, class T, int kRows>
 int64_t ThinTiles(const BlockProduct<T>& block) {
+  using B = Terms::B;
   constexpr int kVectors = 8 / kRows;
   constexpr int64_t kColumns = kVectors * kLanes<T>;
-  using B = Terms::B;
-  Tile<T, B> tile{block.a,
-                  static_cast<const B*>(block.b),
-                  block.c,
-                  0,
-                  reinterpret_cast<const std::byte*>(block.a),
-                  0};
+  if (block.n < kColumns) return 0;
+  Fetcher fetcher(block.upcoming_bytes > 0 ? block.upcoming : block.b, block.upcoming_bytes,
+                  block.n / kColumns, block.k);
+  Tile<T, B> tile{.a = block.a, .b = static_cast<const B*>(block.b), .c = block.c};
   for (int64_t column = kColumns; column <= block.n; column += kColumns) {
+    fetcher.Assign(tile);
     OuterTile<Terms, T, kRows, kVectors, false>(block, tile);
     tile.b += kVectors / kPanelVectors * block.b_stride;
     tile.c += kColumns;
@@ -160,40 +190,40 @@ int64_t ThinTiles(const BlockProduct<T>& block) {
 // A strip of a stays put while the panels of b stream past it from L2.
 template <class Terms, class T>
 void Outer(const BlockProduct<T>& block) {
+  using B = Terms::B;
   constexpr int64_t kPanel = kPanelVectors * kLanes<T>;
   const int64_t first_column = block.m == 1           ? ThinTiles<Terms, T, 1>(block)
                                : block.m == kThinRows ? ThinTiles<Terms, T, kThinRows>(block)
                                                       : 0;
-  // The upcoming memory is fetched at an even pace, so that it never holds up a tile.
-  const std::byte* upcoming = block.upcoming;
-  const int64_t fetches = block.k / kTermsPerFetch;
-  int64_t upcoming_step = 0;
-  if (block.upcoming_bytes > 0 && fetches > 0) {
-    const int64_t iterations = CeilDiv(block.m, kTileRows) * CeilDiv(block.n, kPanel) * fetches;
-    upcoming_step = std::min(CeilDiv(block.upcoming_bytes, iterations), kCacheLine);
+  const int64_t panels = CeilDiv(block.n, kPanel);
+  const bool has_upcoming = block.upcoming_bytes > 0 && first_column == 0;
+  Fetcher fetcher(block.upcoming, block.upcoming_bytes, CeilDiv(block.m, kTileRows) * panels,
+                  block.k);
+  // With nothing upcoming, the tiles of a strip fetch the next one: a row each, or if they are too
+  // few for that, all of it as one piece where its rows follow on.
+  const int64_t row_bytes = block.a_row_stride * int64_t{sizeof(T)};
+  const bool fetch_whole_strips = !has_upcoming && panels < kTileRows && block.m > kTileRows &&
+                                  block.a_depth_stride == 1 && block.a_row_stride > 0 &&
+                                  block.a_row_stride < block.k + kPanel;
+  if (fetch_whole_strips) {
+    fetcher =
+        Fetcher(block.a + kTileRows * block.a_row_stride, kTileRows * row_bytes, panels, block.k);
   }
 
   for (int64_t row = 0, rows = 0; row < block.m; row += rows) {
     // The last two strips share their rows evenly: a very thin one would wait on its loads.
     const int64_t left = block.m - row;
     rows = left <= kTileRows ? left : std::min(kTileRows, (left + 1) / 2);
-    using B = Terms::B;
-    Tile<T, B> tile{block.a + row * block.a_row_stride,
-                    static_cast<const B*>(block.b) + first_column / kPanel * block.b_stride,
-                    block.c + row * block.c_row_stride + first_column,
-                    0,
-                    nullptr,
-                    0};
+    Tile<T, B> tile{.a = block.a + row * block.a_row_stride,
+                    .b = static_cast<const B*>(block.b) + first_column / kPanel * block.b_stride,
+                    .c = block.c + row * block.c_row_stride + first_column};
     int64_t fetched_row = rows;
     for (int64_t column = first_column; column < block.n; column += kPanel) {
-      if (upcoming_step > 0) {
-        tile.fetch = upcoming;
-        tile.fetch_step = upcoming_step;
-        upcoming += fetches * upcoming_step;
-      } else {  // Otherwise each tile fetches one row of the next strip.
+      if (has_upcoming || fetch_whole_strips) {
+        fetcher.Assign(tile);
+      } else {
         fetched_row = std::min({fetched_row, rows + kTileRows - 1, left - 1});
-        tile.fetch =
-            reinterpret_cast<const std::byte*>(tile.a + fetched_row++ * block.a_row_stride);
+        tile.fetch = reinterpret_cast<const std::byte*>(tile.a) + fetched_row++ * row_bytes;
         tile.fetch_step = block.a_depth_stride * int64_t{kTermsPerFetch * sizeof(T)};
       }
       const int64_t columns = std::min(kPanel, block.n - column);

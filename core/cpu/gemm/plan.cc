@@ -1,6 +1,7 @@
 #include "core/cpu/gemm/plan.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <utility>
 
@@ -15,11 +16,10 @@ namespace {
 constexpr int64_t kOuterDepth = 384;
 // Four columns of this depth stay in L1 while every row of a passes them.
 constexpr int64_t kDotsDepth = 1536;
-// When b is streamed in place, each row of a depth block is one stream for the prefetcher, which
-// follows 32 at best.
-constexpr int64_t kStreamedDepth = 16;
-// With up to two strips of rows, packing b would cost more than it saves.
-constexpr int64_t kFewRows = 2 * kTileRows;
+// When b is streamed in place, each row of a depth block is one stream for the prefetcher, and may
+// compete with the others for one set of an 8-way cache. It is fastest on rows of a page or more.
+constexpr int64_t kStreamedDepth = 8;
+constexpr int64_t kPageBytes = 4096;
 // Rows at most this far apart use the cache sets and the TLB almost as well as packed ones.
 constexpr int64_t kCompactStrideBytes = 512;
 // Bounds a task's scratch at 1.5 MiB for a and 4 MiB for c; packing then adds about 3% each way.
@@ -121,8 +121,11 @@ Method ChooseMethod(const Gemm& g, const VectorShape& v) {
   // A strided a is read in place only if few panels will pass it.
   const bool a_fits = g.a.column_stride == 1 || g.m <= kTileRows ||
                       (IsCompact(g.a.column_stride, v.dtype) && g.n <= 4 * v.panel_width);
-  const bool b_fits = g.b.column_stride == 1 && (g.m <= kFewRows || g.k <= kMaxStreamedTerms ||
-                                                 IsCompact(g.b.row_stride, v.dtype));
+  // Packing also pads a ragged b, which spares many rows its partial loads.
+  const bool b_fits =
+      g.b.column_stride == 1 &&
+      (g.m <= kFewRows || g.k <= kMaxStreamedTerms ||
+       (IsCompact(g.b.row_stride, v.dtype) && (g.n % v.lanes == 0 || g.m <= 4 * kFewRows)));
   Method outer{false, narrow_a || !a_fits, (narrow_b && g.m > kThinRows) || !b_fits, stage_c, 0};
   // Two multiply-adds a cycle, unless a single vector's loads or latency set the pace.
   const auto vectors = static_cast<double>(CeilDiv(g.n, v.lanes));
@@ -150,17 +153,22 @@ Method Orient(Gemm& gemm, const VectorShape& vectors) {
   return as_given;
 }
 
+int64_t OuterDepth(const Gemm& g, const VectorShape& v, const GemmPlan& plan) {
+  // A narrow b leaves room in the cache for more of it, and so lets a be read in whole rows.
+  if (!plan.pack_a && g.a.column_stride == 1 && g.m > kFewRows && g.n <= 2 * v.panel_width)
+    return 2 * kOuterDepth;
+  return kOuterDepth * (plan.pairs ? 2 : 1);
+}
+
 void CutDepth(const Gemm& g, const VectorShape& v, GemmPlan& plan) {
   const bool streamed = !plan.dots && g.m <= kFewRows && g.b.column_stride == 1 &&
                         !IsCompact(g.b.row_stride, v.dtype);
-  const int64_t limit = plan.dots  ? kDotsDepth
-                        : streamed ? kStreamedDepth
-                                   : kOuterDepth * (plan.pairs ? 2 : 1);
+  const int64_t limit = plan.dots ? kDotsDepth : streamed ? kStreamedDepth : OuterDepth(g, v, plan);
   plan.segments = Count(g.sum);
   plan.block_k = g.k;
   plan.depth_blocks = plan.segments;
   if (g.k > limit) {
-    plan.block_k = RoundUp(CeilDiv(g.k, CeilDiv(g.k, limit)), v.lanes);
+    plan.block_k = std::min(RoundUp(CeilDiv(g.k, CeilDiv(g.k, limit)), v.lanes), limit);
     plan.blocks_per_segment = CeilDiv(g.k, plan.block_k);
     plan.depth_blocks *= plan.blocks_per_segment;
   } else if (plan.segments > 1 && 4 * g.k <= limit && g.m > kFewRows) {
@@ -170,11 +178,12 @@ void CutDepth(const Gemm& g, const VectorShape& v, GemmPlan& plan) {
   }
   if (plan.depth_blocks == 1) return;
 
-  // A part sums at least 1024 terms, so that adding up the parts stays a small fraction.
-  const int64_t tiles = plan.items * CeilDiv(g.m, 4 * kTileRows) * CeilDiv(g.n, v.panel_width);
-  const int64_t blocks_per_part = CeilDiv(1024, plan.block_k * plan.block_segments);
+  // A part sums at least 512 terms, so that adding up the parts stays a small fraction.
+  const int64_t tile_width = streamed ? kPageBytes / v.dtype.size() : v.panel_width;
+  const int64_t tiles = plan.items * CeilDiv(g.m, 4 * kTileRows) * CeilDiv(g.n, tile_width);
+  const int64_t blocks_per_part = CeilDiv(512, plan.block_k * plan.block_segments);
   const int64_t parts = std::min(CeilDiv(kCoresToFeed, tiles), plan.depth_blocks / blocks_per_part);
-  plan.depth_parts = std::max<int64_t>(parts, 1);
+  plan.depth_parts = std::bit_floor<uint64_t>(std::max<int64_t>(parts, 1));  // Shares out evenly.
 }
 
 // Every cut of a matrix packs some operand again, so there are as few as keep the team level.

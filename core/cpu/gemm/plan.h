@@ -5,10 +5,13 @@
 #include <cstdint>
 
 #include "core/cpu/gemm/gemm.h"
+#include "core/cpu/gemm/kernels.h"
 #include "core/runtime/team.h"
 
 namespace pullback::cpu {
 
+// With up to two strips of rows, packing b would cost more than it saves.
+inline constexpr int64_t kFewRows = 2 * kTileRows;
 // A packed band of a takes 144 KiB of L2 beside b, and is a whole number of tiles and vectors.
 inline constexpr int64_t kBandRows = 96;
 

@@ -16,7 +16,7 @@ constexpr int64_t kRowsPerL3Pass = 16;
 // The gates of this many rows stay in cache between the product and the activations.
 constexpr int64_t kMaxSliceSlots = 96;
 // Threads that share a step meet twice in it and trade their rows, at a microsecond or so each.
-constexpr double kSharedStepNanoseconds = 4000;
+constexpr double kSharedStepNanoseconds = 2000;
 
 }  // namespace
 

@@ -52,8 +52,8 @@ void Weights<T>::Pack(Range columns, T* unpaired) const {
                panels_ + columns.begin * k_, width, width * k_);
   } else if constexpr (std::is_same_v<T, float>) {
     for (int64_t column = columns.begin; column < columns.end; column += width) {
-      Convert(job_->isa(), k_, std::min(width, n_ - column), b_.From(0, column),
-              Matrix::RowMajor(unpaired, width));
+      PackPanels(job_->isa(), k_, std::min(width, n_ - column), b_.From(0, column), unpaired, width,
+                 0);
       pairs_->pair_panel(k_, unpaired, panels_ + column * depth_);
     }
   }
@@ -105,10 +105,11 @@ void Weights<T>::MultiplyPart(Range rows, Range columns, Rows<T> a, Rows<T> c,
                       .b = b,
                       .b_stride = width * depth_,
                       .b_depth_stride = width,
+                      .b_is_padded = true,
                       .c = c[rows.begin] + column,
                       .c_row_stride = c.stride,
                       .accumulate = accumulate || depth > 0,
-                      .upcoming = reinterpret_cast<const std::byte*>(b + k * width),
+                      .upcoming = b + k * width,
                       .upcoming_bytes = by_panel ? block_k_ * width * int64_t{sizeof(T)} : 0});
     }
   }

@@ -51,6 +51,21 @@ BOOST_AUTO_TEST_CASE(few_channels_over_several_tiles) {
   }
 }
 
+// These move as whole vectors, which must not spill into the gap after a row of pixels.
+BOOST_AUTO_TEST_CASE(pixels_shorter_than_a_vector) {
+  for (const DLDataType dtype : {kUInt8, kFloat16}) {
+    for (int64_t channels = 5; channels < 16; ++channels) {
+      for (const int64_t width : {16, 17, 32, 33, 50, 1061}) {
+        const Shape shape{3, width, channels};
+        const Layout planes{.strides = {width + 1, 1, 3 * (width + 1)}};
+        const Layout pixels{.strides = {width * channels + 1, channels, 1}};
+        CheckCopy(dtype, shape, planes, pixels);
+        CheckCopy(dtype, shape, pixels, planes);
+      }
+    }
+  }
+}
+
 // Rows a multiple of 1 KiB apart are staged.
 BOOST_AUTO_TEST_CASE(tiles_at_the_edge) {
   for (const DLDataType dtype : kDTypesBySize) {
@@ -81,8 +96,15 @@ BOOST_AUTO_TEST_CASE(twenty_two_axes) {
 
 BOOST_AUTO_TEST_CASE(streamed_results) {
   CheckPermutation(kFloat64, {1283, 1301}, {1, 0}, ForEachTarget);
-  CheckPermutation(kFloat64, {9, 3, 60'001}, {0, 2, 1});
+  CheckPermutation(kFloat64, {18, 3, 60'001}, {0, 2, 1});
   CheckPermutation(kComplex128, {257, 401, 8}, {1, 0, 2});  // Units of whole cache lines.
+  // Pixels to planes of whole cache lines, and to planes that start inside one.
+  const Shape pixels{29, 3120, 35};
+  for (const int64_t misalignment : {0, 1}) {
+    Layout planes = Permuted(pixels, {0, 2, 1});
+    planes.misalignment = misalignment;
+    CheckCopy(kFloat32, pixels, {}, planes);
+  }
   const Shape runs{61, 67, 401};
   Layout gapped = Permuted(runs, {1, 0, 2}, /*step=*/1, /*padding=*/3);
   gapped.misalignment = 1;

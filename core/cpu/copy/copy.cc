@@ -56,27 +56,32 @@ class TiledCopy {
     std::byte* to = destination_ + cursor.destination();
     const PerAxis extents = cursor.extents();
     cursor.Advance();
+    const Upcoming upcoming{source_ + cursor.source(), route_.source_lines};
 
-    if (route_.kind == Route::Kind::kRearranged) return Rearrange(from, to, extents);
+    if (route_.kind == Route::Kind::kRearranged) {
+      const UnitMatrix matrix = MatrixOf(from, to, extents);
+      return route_.streams ? kernels_.stream_squares(matrix, upcoming)
+                            : kernels_.rearrange(matrix);
+    }
     if (route_.kind == Route::Kind::kStaged) {
-      Rearrange(from, staging, extents);
+      kernels_.rearrange(MatrixOf(from, staging, extents));
       from = staging;
     }
-    const Runs runs = RunsOf(from, to, extents);
+    const RunNest runs = RunsOf(from, to, extents);
     if (route_.streams) {
-      kernels_.stream_runs(runs, {source_ + cursor.source(), route_.source_lines});
+      kernels_.stream_runs(runs, upcoming);
     } else {
       kernels_.write_runs(runs);
     }
   }
 
-  void Rearrange(const std::byte* from, std::byte* to, const PerAxis& extents) const {
-    kernels_.rearrange({from, to, tiling_.unit(), Clip(route_.rows, tiling_.rows, extents),
-                        Clip(route_.columns, tiling_.columns, extents)});
+  UnitMatrix MatrixOf(const std::byte* from, std::byte* to, const PerAxis& extents) const {
+    return {from, to, tiling_.unit(), Clip(route_.rows, tiling_.rows, extents),
+            Clip(route_.columns, tiling_.columns, extents)};
   }
 
-  Runs RunsOf(const std::byte* from, std::byte* to, const PerAxis& extents) const {
-    Runs runs{from, to, 1, {}};
+  RunNest RunsOf(const std::byte* from, std::byte* to, const PerAxis& extents) const {
+    RunNest runs{from, to, 1, {}};
     for (int i = 0; i < extents.size(); ++i) {
       if (i < route_.run_axes) {
         runs.bytes *= extents[i];

@@ -16,6 +16,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "core/cpu/stream-inl.h"
 #include "core/cpu/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -38,6 +39,12 @@ HWY_INLINE void ForEachStep(int64_t count, int64_t stretch, const Body& body) {
 
 // Into the second level of the cache, which has room for the next tile.
 HWY_INLINE void Prefetch(const std::byte* address) { __builtin_prefetch(address, 0, 2); }
+
+HWY_INLINE void PrefetchNext(Upcoming& upcoming) {
+  if (upcoming.lines.empty()) return;
+  Prefetch(upcoming.origin + upcoming.lines.front());
+  upcoming.lines = upcoming.lines.subspan(1);
+}
 
 // Through bytes, since a unit of several elements is aligned only as one of them is.
 template <class D>
@@ -119,6 +126,38 @@ HWY_NOINLINE void TransposeSquares(D d, const UnitMatrix matrix) {
   });
 }
 
+// Transposes enough squares at once to fill a line of each of their columns.
+void StreamSquares(const UnitMatrix& tile, Upcoming upcoming) {
+  const UnitMatrix matrix = tile;  // No store can alias a copy.
+  const ShuffleTag<StreamedUnit> d;
+  constexpr int64_t kSide = hn::MaxLanes(d);
+  constexpr int64_t kSquares = kCacheLine / sizeof(StreamedUnit) / kSide;
+  ForEachStep<kSide>(matrix.columns.count, matrix.columns.adjacent, [&](int64_t column) HWY_ATTR {
+    const Offsets* columns = matrix.columns.offsets + column;
+    const std::byte* from = matrix.from + columns->from;
+    for (int64_t row = 0; row < matrix.rows.count; row += kSquares * kSide) {
+      const Offsets* rows = matrix.rows.offsets + row;
+      hn::Vec<decltype(d)> squares[kSquares][kSide];
+      HWY_UNROLL(4)
+      for (int64_t s = 0; s < kSquares; ++s) {
+        HWY_UNROLL(8)
+        for (int64_t i = 0; i < kSide; ++i) {
+          squares[s][i] = LoadBytes(d, from + rows[s * kSide + i].from);
+        }
+        TransposeSquare(d, squares[s]);
+      }
+      std::byte* to = matrix.to + rows->to;
+      HWY_UNROLL(8)
+      for (int64_t i = 0; i < kSide; ++i) {
+        auto* line = reinterpret_cast<StreamedUnit*>(to + columns[i].to);
+        HWY_UNROLL(4)
+        for (int64_t s = 0; s < kSquares; ++s) hn::Stream(squares[s][i], d, line + s * kSide);
+        PrefetchNext(upcoming);
+      }
+    }
+  });
+}
+
 // Calls body(planes, pixel) for each kCount channels, at the start of each vector of pixels.
 template <class T, int64_t kCount, class Body>
 HWY_INLINE void ForEachPixelVector(MatrixSide channels, MatrixSide pixels, const Body& body) {
@@ -168,6 +207,45 @@ HWY_NOINLINE void Deinterleave(const UnitMatrix matrix) {
       });
 }
 
+// Between planes and packed pixels that are shorter than a block. A pixel is moved as a whole
+// block, which spills into the next ones, so the last few of a stretch go one unit at a time.
+template <class T, bool kToPixels>
+HWY_NOINLINE void TransposeShortPixels(const UnitMatrix matrix) {
+  const hn::Full128<T> d;
+  constexpr int64_t kSide = hn::MaxLanes(d);
+  const MatrixSide channels = kToPixels ? matrix.rows : matrix.columns;
+  const MatrixSide pixels = kToPixels ? matrix.columns : matrix.rows;
+  const int64_t count = channels.adjacent;
+  const int64_t spilling = pixels.even - (kSide - 1) / count;
+  const auto move_square = [&](const Offsets* planes, Offsets pixel) HWY_ATTR {
+    hn::Vec<decltype(d)> square[kSide];
+    const int64_t pitch = count * sizeof(T);
+    HWY_UNROLL(16)
+    for (int64_t i = 0; i < kSide; ++i) {
+      const int64_t at = kToPixels ? planes[std::min(i, count - 1)].from : planes->from + i * pitch;
+      square[i] = LoadBytes(d, matrix.from + pixel.from + at);
+    }
+    TransposeSquare(d, square);
+    HWY_UNROLL(16)
+    for (int64_t i = 0; i < kSide; ++i) {
+      if (!kToPixels && i == count) break;
+      const int64_t at = kToPixels ? planes->to + i * pitch : planes[i].to;
+      StoreBytes(square[i], matrix.to + pixel.to + at);
+    }
+  };
+  for (int64_t first = 0; first < pixels.count; first += pixels.even) {
+    const Offsets* stretch = pixels.offsets + first;
+    for (int64_t channel = 0; channel < channels.count; channel += count) {
+      ForEachStep<kSide>(spilling, spilling, [&](int64_t pixel) HWY_ATTR {
+        move_square(channels.offsets + channel, stretch[pixel]);
+      });
+    }
+    UnitMatrix rest = matrix;
+    (kToPixels ? rest.columns : rest.rows) = {stretch + spilling, pixels.even - spilling, 1, 1};
+    MoveUnits(rest);
+  }
+}
+
 // For units that are the lanes of a vector.
 template <class T>
 void RearrangeLanes(const UnitMatrix& matrix) {
@@ -176,13 +254,15 @@ void RearrangeLanes(const UnitMatrix& matrix) {
   const MatrixSide& columns = matrix.columns;
   const int64_t side = std::min(rows.adjacent, columns.adjacent);
   const auto are_pixels = [&](const MatrixSide& pixels, int64_t Offsets::* packed, int64_t count) {
-    return count >= 2 && count <= 4 && std::min(pixels.adjacent, pixels.even) >= kWidth &&
+    return count >= 2 && std::min(pixels.adjacent, pixels.even) >= kWidth &&
            pixels.offsets[1].*packed == count * matrix.unit;
   };
-  if (are_pixels(columns, &Offsets::to, rows.adjacent)) {
+  const bool to_pixels = are_pixels(columns, &Offsets::to, rows.adjacent);
+  const bool to_planes = are_pixels(rows, &Offsets::from, columns.adjacent);
+  if (to_pixels && rows.adjacent <= 4) {
     constexpr std::array kByCount{Interleave<T, 2>, Interleave<T, 3>, Interleave<T, 4>};
     kByCount[rows.adjacent - 2](matrix);
-  } else if (are_pixels(rows, &Offsets::from, columns.adjacent)) {
+  } else if (to_planes && columns.adjacent <= 4) {
     constexpr std::array kByCount{Deinterleave<T, 2>, Deinterleave<T, 3>, Deinterleave<T, 4>};
     kByCount[columns.adjacent - 2](matrix);
   } else if (side >= kWidth) {
@@ -190,6 +270,12 @@ void RearrangeLanes(const UnitMatrix& matrix) {
   } else if (side * matrix.unit >= 16) {
     TransposeSquares(hn::Full128<T>(), matrix);
   } else {
+    if constexpr (sizeof(T) <= 2) {
+      // With 16-byte vectors, the pixels that do not spill may be too few for a square.
+      const auto is_long = [](const MatrixSide& pixels) { return pixels.even * sizeof(T) >= 32; };
+      if (to_pixels && is_long(columns)) return TransposeShortPixels<T, true>(matrix);
+      if (to_planes && is_long(rows)) return TransposeShortPixels<T, false>(matrix);
+    }
     MoveUnits(matrix);
   }
 }
@@ -202,21 +288,9 @@ void Rearrange(const UnitMatrix& matrix) {
   MoveUnits(matrix);
 }
 
-HWY_INLINE void StreamLine(const std::byte* from, std::byte* to) {
-  const hn::ScalableTag<uint8_t> d;
-  HWY_UNROLL(4)
-  for (size_t i = 0; i < kCacheLine; i += hn::MaxLanes(d)) {
-    hn::Stream(LoadBytes(d, from + i), d, reinterpret_cast<uint8_t*>(to + i));
-  }
-}
-
 // Part of a cache line, and nothing beside it: the next line may be streamed.
 HWY_INLINE void MovePartOfLine(const std::byte* from, std::byte* to, int64_t bytes) {
   if (bytes > 0) WithMover(bytes, [&](auto move) HWY_ATTR { move(from, to); });
-}
-
-HWY_INLINE int64_t BytesToNextLine(const std::byte* address) {
-  return static_cast<int64_t>(-reinterpret_cast<uintptr_t>(address) % kCacheLine);
 }
 
 template <bool kStream, class AfterLine>
@@ -237,7 +311,7 @@ HWY_INLINE void WriteRun(const std::byte* from, std::byte* to, int64_t bytes,
 
 // Calls body(from, to) for each run. The loops around the innermost count like an odometer.
 template <class Body>
-HWY_INLINE void ForEachRun(const Runs& runs, const Body& body) {
+HWY_INLINE void ForEachRun(const RunNest& runs, const Body& body) {
   const RunLoop inner = runs.loops[0];
   Dims indices;
   indices.resize(runs.loops.size());
@@ -256,30 +330,26 @@ HWY_INLINE void ForEachRun(const Runs& runs, const Body& body) {
   }
 }
 
-void WriteRuns(const Runs& runs) {
+void WriteRuns(const RunNest& runs) {
   ForEachRun(runs, [bytes = runs.bytes](const std::byte* from, std::byte* to)
                        HWY_ATTR { WriteRun<false>(from, to, bytes, [] {}); });
 }
 
-void StreamRuns(const Runs& runs, Upcoming upcoming) {
+void StreamRuns(const RunNest& runs, Upcoming upcoming) {
   const int64_t bytes = runs.bytes;
   // A line that a run only partly covers must be read first, which takes about four runs' time.
   const int64_t lead = 4 * runs.loops[0].step.to;
-  auto line = upcoming.lines.begin();
-  const auto prefetch_next = [&]() HWY_ATTR {
-    if (line != upcoming.lines.end()) Prefetch(upcoming.origin + *line++);
-  };
   ForEachRun(runs, [&](const std::byte* from, std::byte* to) HWY_ATTR {
     if (BytesToNextLine(to + lead) > 0) Prefetch(to + lead);
     if (BytesToNextLine(to + lead + bytes) > 0) Prefetch(to + lead + bytes);
-    WriteRun<true>(from, to, bytes, prefetch_next);
+    WriteRun<true>(from, to, bytes, [&]() HWY_ATTR { PrefetchNext(upcoming); });
   });
-  while (line != upcoming.lines.end()) prefetch_next();
+  while (!upcoming.lines.empty()) PrefetchNext(upcoming);
 }
 
 void FinishStreams() { hwy::FlushStream(); }
 
-constexpr CopyKernels kCopyKernels{Rearrange, WriteRuns, StreamRuns, FinishStreams};
+constexpr CopyKernels kCopyKernels{Rearrange, StreamSquares, WriteRuns, StreamRuns, FinishStreams};
 
 }  // namespace
 }  // namespace pullback::cpu::HWY_NAMESPACE

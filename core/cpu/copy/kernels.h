@@ -41,7 +41,7 @@ struct RunLoop {
 };
 
 // Runs of `bytes` bytes, in nested loops. There is at least one, and the first is the innermost.
-struct Runs {
+struct RunNest {
   const std::byte* from;
   std::byte* to;
   int64_t bytes;
@@ -54,11 +54,16 @@ struct Upcoming {
   std::span<const int64_t> lines;
 };
 
+using StreamedUnit = uint32_t;
+
 struct CopyKernels {
   void (*rearrange)(const UnitMatrix& matrix);
-  void (*write_runs)(const Runs& runs);
-  // Writes past the cache. Other threads see the result only after this one calls finish_streams.
-  void (*stream_runs)(const Runs& runs, Upcoming upcoming);
+  // Rearranges straight past the cache. For StreamedUnits, at least 8 adjacent columns, and rows
+  // that make up whole cache lines.
+  void (*stream_squares)(const UnitMatrix& matrix, Upcoming upcoming);
+  void (*write_runs)(const RunNest& runs);
+  void (*stream_runs)(const RunNest& runs, Upcoming upcoming);
+  // Other threads see what was streamed only after this.
   void (*finish_streams)();
 };
 

@@ -8,10 +8,6 @@
 namespace pullback::cpu {
 namespace {
 
-// No prefetcher follows the scattered writes of a rearrangement, so it suffers from the first
-// misses.
-constexpr int64_t kStreamRearrangedBytes = kStreamBytes / 2;
-
 // A unit of 16 lines or more leaves few of them partly written, so gathering units gains nothing.
 constexpr int64_t kLongUnit = 16 * kCacheLine;
 
@@ -54,6 +50,31 @@ bool ColumnsEvictEachOther(const Tiling& tiling) {
     if (tiling.axes[i].destination % 1024 == 0) lines *= tiling.axes[i].extent;
   }
   return lines > 32;
+}
+
+// Whether a tile is one run of packed pixels, and goes to whole lines of their planes. Its reads
+// then keep up with streaming from registers; reads of scattered rows do better with staging.
+bool PixelsFillLines(const Tiling& tiling, const std::byte* destination) {
+  if (tiling.unit() != sizeof(StreamedUnit)) return false;
+  if (tiling.rows.size() != 1 || tiling.columns.size() != 1) return false;
+  const CopyAxis& pixels = tiling.axes[tiling.rows[0]];
+  const CopyAxis& channels = tiling.axes[tiling.columns[0]];
+  uintptr_t bits =
+      reinterpret_cast<uintptr_t>(destination) | (pixels.size | pixels.extent) * tiling.unit();
+  for (int i = 1; i < tiling.axes.size(); ++i) {
+    if (i != tiling.rows[0]) bits |= tiling.axes[i].destination;
+  }
+  return bits % kCacheLine == 0 && pixels.destination == tiling.unit() &&
+         channels.source == tiling.unit() && channels.extent == channels.size &&
+         channels.size >= 8 && pixels.source == channels.size * tiling.unit();
+}
+
+// From this size up, a rearranged result is streamed. Streaming takes a pass through staging, so it
+// pays sooner where there is one anyway, and later where prefetchers can follow every column.
+int64_t StreamRearrangedBytes(const Tiling& tiling) {
+  if (ColumnsEvictEachOther(tiling)) return kStreamBytes / 2;
+  const bool is_narrow = tiling.Extent(tiling.columns) <= 16 && tiling.unit() <= 8;
+  return is_narrow ? 2 * kStreamBytes : kStreamBytes * 3 / 4;
 }
 
 // Staging has the destination's order without its gaps. Runs begin an odd number of lines apart,
@@ -110,13 +131,15 @@ std::span<const int64_t> ListSourceLines(const Tiling& tiling, Arena& arena) {
 
 Route ChooseRoute(const Tiling& tiling, int64_t bytes, const std::byte* destination, Arena& arena) {
   const bool moves_runs = tiling.unit() >= kLongUnit || UnitsAreWholeLines(tiling, destination);
-  const bool is_large = bytes >= (moves_runs ? kStreamBytes : kStreamRearrangedBytes);
+  const bool is_large = bytes >= (moves_runs ? kStreamBytes : StreamRearrangedBytes(tiling));
+  const bool streams_squares = is_large && PixelsFillLines(tiling, destination);
   const DenseRun run = DestinationRun(tiling);
   Route route;
   if (moves_runs) {
     route.kind = Route::Kind::kRuns;
     for (const CopyAxis& axis : tiling.axes) route.strides.push_back(axis.source);
-  } else if (run.bytes >= 2 * kCacheLine && (is_large || ColumnsEvictEachOther(tiling))) {
+  } else if (!streams_squares && run.bytes >= 2 * kCacheLine &&
+             (is_large || ColumnsEvictEachOther(tiling))) {
     route.kind = Route::Kind::kStaged;
     route.run_axes = run.axes;
     LayOutStaging(tiling, route);
@@ -129,7 +152,7 @@ Route ChooseRoute(const Tiling& tiling, int64_t bytes, const std::byte* destinat
     route.rows = Tabulate(tiling, tiling.rows, route.strides, &Offsets::to, arena);
     route.columns = Tabulate(tiling, tiling.columns, route.strides, &Offsets::from, arena);
   }
-  route.streams = is_large && route.kind != Route::Kind::kRearranged;
+  route.streams = streams_squares || (is_large && route.kind != Route::Kind::kRearranged);
   if (route.streams) route.source_lines = ListSourceLines(tiling, arena);
   return route;
 }

@@ -21,8 +21,8 @@ namespace pullback::cpu {
 struct Route {
   enum class Kind : uint8_t { kRuns, kRearranged, kStaged };
   Kind kind = Kind::kRuns;
-  bool streams = false;  // Whether runs are written past the cache.
-  int run_axes = 1;      // How many of the first axes make up one of those runs.
+  bool streams = false;  // Whether the destination is written past the cache.
+  int run_axes = 1;      // How many of the first axes make up a run that is written.
 
   // The strides in the middle column above: the source's, the destination's or the staging's.
   PerAxis strides;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include "core/runtime/block.h"
 #include "core/tensor/integers.h"
 
 namespace pullback::cpu {
@@ -12,6 +13,10 @@ namespace {
 // Square in float32, such a tile has runs of 512 bytes. It, its staging and the prefetched next
 // tile fit a second-level cache of 256 KiB.
 constexpr int64_t kTileBytes = 64 << 10;
+
+// Units of whole cache lines go straight to their place, so a tile only sets how far ahead they are
+// prefetched. At this distance they are still in the first-level cache when their turn comes.
+constexpr int64_t kLineTileBytes = 16 << 10;
 
 // Each row and column has an entry in a table, which every call builds anew.
 constexpr int64_t kMaxSide = 1024;
@@ -83,14 +88,17 @@ Tiling ChooseTiling(const View& source, const View& destination) {
     return static_cast<uint64_t>(std::abs(tiling.axes[axis].source)) - 1;
   });
 
-  // The shorter of the two kinds of run grows.
-  while (tiling.tile_bytes() * 3 / 2 <= kTileBytes) {
+  // The shorter of the two kinds of run grows. Units too long to shuffle are moved along the
+  // source's runs, so those count for more.
+  const int64_t read_weight = unit > 8 ? 4 : 1;
+  const int64_t tile_bytes = unit % kCacheLine == 0 ? kLineTileBytes : kTileBytes;
+  while (tiling.tile_bytes() * 3 / 2 <= tile_bytes) {
     const RunEnd read = FindRunEnd(tiling, tiling.source_order);
     const RunEnd write = FindRunEnd(tiling, destination_order);
     const auto grow_reads = [&] { return read.axis && Grow(tiling, *read.axis, tiling.columns); };
     const auto grow_writes = [&] { return write.axis && Grow(tiling, *write.axis, tiling.rows); };
-    const bool grew =
-        read.length < write.length ? grow_reads() || grow_writes() : grow_writes() || grow_reads();
+    const bool grew = read.length < read_weight * write.length ? grow_reads() || grow_writes()
+                                                               : grow_writes() || grow_reads();
     if (!grew) break;
   }
   return tiling;

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "core/cpu/stream-inl.h"
 #include "core/cpu/vectors-inl.h"
 #include "core/runtime/block.h"
 
@@ -35,7 +36,7 @@ class Writer {
     }
     const auto* from = static_cast<const std::byte*>(piece);
     if (to != held_for_ + held_) Release();
-    const int64_t to_boundary = -reinterpret_cast<uintptr_t>(to) % kCacheLine;
+    const int64_t to_boundary = BytesToNextLine(to);
     int64_t done = std::min(size, to_boundary);
     Hold(from, done, to);
     if (done < to_boundary) return;
@@ -45,14 +46,6 @@ class Writer {
   }
 
  private:
-  static void StreamLine(const std::byte* from, std::byte* to) {
-    const hn::ScalableTag<uint8_t> d;
-    for (int64_t i = 0; i < kCacheLine; i += kLanes<uint8_t>) {
-      hn::Stream(hn::LoadU(d, reinterpret_cast<const uint8_t*>(from + i)), d,
-                 reinterpret_cast<uint8_t*>(to + i));
-    }
-  }
-
   void Hold(const std::byte* from, int64_t size, std::byte* to) {
     if (size == 0) return;
     if (held_ == 0) held_for_ = to;

@@ -105,6 +105,7 @@ BOOST_AUTO_TEST_CASE(streamed_results) {
     planes.misalignment = misalignment;
     CheckCopy(kFloat32, pixels, {}, planes);
   }
+  CheckPermutation(kFloat32, {2001, 3, 48, 11}, {1, 3, 0, 2});
   const Shape runs{61, 67, 401};
   Layout gapped = Permuted(runs, {1, 0, 2}, /*step=*/1, /*padding=*/3);
   gapped.misalignment = 1;

@@ -1,4 +1,4 @@
-// The two things that are done to a tile: rearranging its units, and writing out its runs.
+// What is done to a tile: rearranging its units, and writing out its runs.
 #ifndef PULLBACK_CORE_CPU_COPY_KERNELS_H_
 #define PULLBACK_CORE_CPU_COPY_KERNELS_H_
 

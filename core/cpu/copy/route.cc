@@ -52,11 +52,11 @@ bool ColumnsEvictEachOther(const Tiling& tiling) {
   return lines > 32;
 }
 
-// Whether a tile is one run of packed pixels, and goes to whole lines of their planes. Its reads
+// Whether a tile reads packed pixels, and writes whole lines of their planes. Its reads
 // then keep up with streaming from registers; reads of scattered rows do better with staging.
 bool PixelsFillLines(const Tiling& tiling, const std::byte* destination) {
   if (tiling.unit() != sizeof(StreamedUnit)) return false;
-  if (tiling.rows.size() != 1 || tiling.columns.size() != 1) return false;
+  if (tiling.rows.empty() || tiling.columns.empty()) return false;
   const CopyAxis& pixels = tiling.axes[tiling.rows[0]];
   const CopyAxis& channels = tiling.axes[tiling.columns[0]];
   uintptr_t bits =
@@ -74,7 +74,7 @@ bool PixelsFillLines(const Tiling& tiling, const std::byte* destination) {
 int64_t StreamRearrangedBytes(const Tiling& tiling) {
   if (ColumnsEvictEachOther(tiling)) return kStreamBytes / 2;
   const bool is_narrow = tiling.Extent(tiling.columns) <= 16 && tiling.unit() <= 8;
-  return is_narrow ? 2 * kStreamBytes : kStreamBytes * 3 / 4;
+  return is_narrow ? 2 * kStreamBytes : kStreamBytes * 2 / 3;
 }
 
 // Staging has the destination's order without its gaps. Runs begin an odd number of lines apart,

@@ -1,5 +1,7 @@
 #include "core/problems/matmul.h"
 
+#include <utility>
+
 #include "core/cpu/gemm/gemm.h"
 
 namespace pullback::cpu {
@@ -29,21 +31,22 @@ void MultiplyComponents(Job& job, const Product& product, Component of_a, Compon
   const View& b = product.b;
   const View& c = product.c;
   const int batch_rank = c.rank() - 2;
-  Gemm gemm{.m = c.shape[batch_rank],
-            .n = c.shape.back(),
-            .k = a.shape.back(),
-            .a = RealMatrix(a, of_a),
-            .b = RealMatrix(b, of_b),
-            .c = RealMatrix(c, of_a == of_b ? Component::kReal : Component::kImaginary),
-            .accumulate = accumulate,
-            .sign = sign,
-            .may_round = a.dtype == kBFloat16};
+  Gemm gemm;
+  gemm.m = c.shape[batch_rank];
+  gemm.n = c.shape.back();
+  gemm.k = a.shape.back();
+  gemm.a = RealMatrix(a, of_a);
+  gemm.b = RealMatrix(b, of_b);
+  gemm.c = RealMatrix(c, of_a == of_b ? Component::kReal : Component::kImaginary);
+  gemm.accumulate = accumulate;
+  gemm.sign = sign;
+  gemm.may_round = a.dtype == kBFloat16;
   for (int axis = 0; axis < batch_rank; ++axis) {
     const int64_t size = a.shape[axis] == 1 ? b.shape[axis] : a.shape[axis];
     const Loop loop{size, RealStride(a, axis), RealStride(b, axis), RealStride(c, axis)};
     if (size != 1) (c.shape[axis] == 1 ? gemm.sum : gemm.batch).push_back(loop);
   }
-  RunGemm(job, gemm);
+  RunGemm(job, std::move(gemm));
 }
 
 void Multiply(Job& job, const Product& product) {

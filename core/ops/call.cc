@@ -52,12 +52,12 @@ std::span<const int64_t> Call::ReadIntegers(const View& control) {
   return values;
 }
 
-OptionalView Call::Output(const DLTensor* tensor, Name name, const OptionalView& replaceable) {
+OptionalView Call::Output(const DLTensor* tensor, Name name, const View* replaceable) {
   if (tensor == nullptr) return std::nullopt;
   OptionalView view = Description(tensor, name);
   Require(!MayOverlapItself(*view), name, " overlaps itself: it is ", view->shape, " with strides ",
           view->strides);
-  if (replaceable && AreSameTensor(*view, *replaceable)) {
+  if (replaceable != nullptr && AreSameTensor(*view, *replaceable)) {
     const auto input = std::ranges::find(arguments(), replaceable->name.text, &Argument::name);
     if (input != arguments().end()) *input = room_[--argument_count_];
   }

@@ -39,7 +39,7 @@ class Call {
 
   // Nothing for NULL. It may be the very same tensor as `replaceable`, an input that the back end
   // reads before it writes.
-  OptionalView Output(const DLTensor* tensor, Name name, const OptionalView& replaceable = {});
+  OptionalView Output(const DLTensor* tensor, Name name, const View* replaceable = nullptr);
 
   // Describes an output on the inputs' device, row-major unless strides are given.
   void Describe(pbk_tensor_spec* spec, Name name, DType dtype, const Dims& shape) const;

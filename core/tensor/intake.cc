@@ -67,11 +67,11 @@ Dims ReadShape(const int64_t* sizes, int64_t rank, Name name) {
 }
 
 View ReadTensor(const DLTensor& tensor, Name name) {
-  View view{.dtype = ReadDType(tensor.dtype, name),
-            .device = ReadDevice(tensor.device, name),
-            .shape = ReadShape(tensor.shape, tensor.ndim, name),
-            .strides = {},
-            .name = name};
+  View view;  // An initialiser list would have GCC clear every axis first.
+  view.dtype = ReadDType(tensor.dtype, name);
+  view.device = ReadDevice(tensor.device, name);
+  view.shape = ReadShape(tensor.shape, tensor.ndim, name);
+  view.name = name;
   view.strides = tensor.strides != nullptr ? ReadDims(tensor.strides, tensor.ndim, name)
                                            : RowMajorStrides(view.shape);
   const int64_t count = view.count();

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <cassert>
 #include <cstddef>
+#include <cstring>
 #include <initializer_list>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 namespace pullback {
 
@@ -20,9 +22,9 @@ class SmallVector {
   SmallVector() {}  // NOLINT: "= default" would zero the elements on value-initialisation
   SmallVector(std::initializer_list<T> items) { Assign(items); }
   explicit SmallVector(std::span<const T> items) { Assign(items); }
-  SmallVector(const SmallVector& other) { Assign(other); }
+  SmallVector(const SmallVector& other) { Copy(other); }
   SmallVector& operator=(const SmallVector& other) {
-    if (this != &other) Assign(other);
+    if (this != &other) Copy(other);
     return *this;
   }
 
@@ -49,7 +51,7 @@ class SmallVector {
   }
   void insert(int position, const T& item) {
     push_back(item);
-    std::rotate(begin() + position, end() - 1, end());
+    for (int i = position; i < size_ - 1; ++i) std::swap(items_[i], back());
   }
   void erase(int position) {
     std::copy(begin() + position + 1, end(), begin() + position);
@@ -65,6 +67,14 @@ class SmallVector {
   }
 
  private:
+  // Most vectors fit a few moves of a fixed size, which cost less than a call to memcpy.
+  void Copy(const SmallVector& other) {
+    constexpr int kFew = std::min(kCapacity, 4);
+    size_ = other.size_;
+    std::memcpy(items_, other.items_, kFew * sizeof(T));
+    for (int i = kFew; i < size_; ++i) items_[i] = other.items_[i];
+  }
+
   template <class Items>
   void Assign(const Items& items) {
     size_ = 0;

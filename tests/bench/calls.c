@@ -57,7 +57,7 @@ static DLTensor zeros(const pbk_tensor_spec* spec) {
 
 /* The best round's mean, for both gradients of a 4x4 product. */
 static double matmul_microseconds(pbk_context* context) {
-  enum { kRounds = 10, kCalls = 10000 };
+  enum { kRounds = 100, kCalls = 10000 };
   const pbk_tensor_spec spec = {.dtype = {kDLFloat, 32, 1}, .ndim = 2, .shape = {4, 4}};
   const DLTensor grad = zeros(&spec), a = zeros(&spec), b = zeros(&spec);
   const DLTensor grad_a = zeros(&spec), grad_b = zeros(&spec);

@@ -289,7 +289,7 @@ class GemmRun {
 
 }  // namespace
 
-void RunGemm(Job& job, Gemm gemm) {
+void RunGemm(Job& job, Gemm&& gemm) {
   if (gemm.m == 0 || gemm.n == 0) return;
   VisitWide(gemm.c.dtype, [&]<class T>() { GemmRun<T>(job, gemm).Run(); });
 }

@@ -38,7 +38,7 @@ struct Gemm {
 };
 
 // The order of summation follows from the sizes, the strides and the instruction set alone.
-void RunGemm(Job& job, Gemm gemm);
+void RunGemm(Job& job, Gemm&& gemm);
 
 }  // namespace pullback::cpu
 

@@ -146,6 +146,7 @@ Method ChooseMethod(const Gemm& g, const VectorShape& v) {
 
 Method Orient(Gemm& gemm, const VectorShape& vectors) {
   const Method as_given = ChooseMethod(gemm, vectors);
+  if (as_given.cycles < 150) return as_given;  // Weighing the other way would take as long.
   Transpose(gemm);
   const Method transposed = ChooseMethod(gemm, vectors);
   if (transposed.cycles < as_given.cycles) return transposed;

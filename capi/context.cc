@@ -26,6 +26,7 @@ const char* pbk_context_isa(const pbk_context* context) {
 pbk_error* pbk_context_release_memory(pbk_context* context) {
   return Guard("context_release_memory", [&] {
     Deref(context, "context").arenas().Clear();
+    context->stream.ReleaseMemory();
     ReleaseCachedBlocks();
   });
 }

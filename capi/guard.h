@@ -10,6 +10,7 @@
 
 struct pbk_context : pullback::Context {
   using Context::Context;
+  pullback::ascend::Stream stream{options()};
 };
 
 namespace pullback {
@@ -38,8 +39,8 @@ pbk_error* GuardCall(const char* op, pbk_context* context, Call::Purpose purpose
                      const Body& body) noexcept {
   const ScopedFloatMode mode(FloatMode::kIeee);
   return Guard(op, [&] {
-    Call call(Deref(context, "context"), op, purpose);
-    body(call);
+    pbk_context& checked = Deref(context, "context");
+    Call::Perform(checked, checked.stream, op, purpose, body);
   });
 }
 

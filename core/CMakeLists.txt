@@ -3,6 +3,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   tensor/*.cc    # views, dtypes, errors
   runtime/*.cc   # threads, memory, contexts
   cpu/*.cc       # the CPU back end, which computes the structs of problems/
+  ascend/*.cc    # the NPU back end, likewise
   ops/*.cc)      # validation, which builds them
 
 add_library(pullback_core OBJECT ${sources})
@@ -14,4 +15,4 @@ target_compile_definitions(pullback_core PRIVATE HWY_HEADER_ONLY)
 target_compile_options(pullback_core PUBLIC
   -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections
   -fvisibility=hidden -fvisibility-inlines-hidden)
-target_link_libraries(pullback_core PUBLIC Threads::Threads)
+target_link_libraries(pullback_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

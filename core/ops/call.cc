@@ -20,6 +20,15 @@ bool AreSameTensor(const View& a, const View& b) {
 
 }  // namespace
 
+void Call::BeginRoundTrip(const char* reason) {
+  const pbk_context_options& options = job_.context().options();
+  if (options.fallback == PBK_FALLBACK_FORBID) {
+    Fail(PBK_UNSUPPORTED, reason, ", and the context forbids a round trip through the CPU");
+  }
+  reason_ = reason;
+  round_trip_ = std::make_unique<ascend::RoundTrip>(stream_, Device{options.npu_device});
+}
+
 View Call::Input(const DLTensor* tensor, Name name) {
   View view = Description(tensor, name);
   Record(view, /*written=*/false);
@@ -33,7 +42,7 @@ OptionalView Call::OptionalInput(const DLTensor* tensor, Name name) {
 
 View Call::Description(const DLTensor* tensor, Name name) {
   View view = Read(tensor, name);
-  JoinDevice(view);
+  if (!allows_host_tensors_ || !view.device.is_host()) JoinDevice(view);
   return view;
 }
 
@@ -46,9 +55,14 @@ View Call::Control(const DLTensor* tensor, Name name) {
 
 std::span<const int64_t> Call::ReadIntegers(const View& control) {
   RequireData(control);
-  if (!control.device.is_host()) Fail(PBK_UNSUPPORTED, "this build has no NPU back end");
   const std::span values(arena().Allocate<int64_t>(control.count()), control.count());
-  ReadWholeNumbers(control, values);
+  if (control.device.is_host()) {
+    ReadWholeNumbers(control, values);
+  } else {
+    const ascend::Stream::Turn turn(stream_, control.device);
+    turn.Synchronize();
+    ReadWholeNumbers(ascend::Download(arena(), control), values);
+  }
   return values;
 }
 
@@ -97,11 +111,15 @@ void Call::JoinDevice(const View& view) {
           ", the device of ", device_witness_);
 }
 
-void Call::Record(const View& view, bool written) {
+void Call::Record(View& view, bool written) {
   if (purpose_ == Purpose::kInfer) return;
   RequireData(view);
   if (job_.context().verbose()) {
     logged_arguments_ += Concat(" ", view.name, "=", view.dtype, view.shape);
+  }
+  if (round_trip_ != nullptr) {  // The first attempt has checked for overlap.
+    if (!view.device.is_host()) view = round_trip_->Mirror(arena(), view, written);
+    return;
   }
   // A host tensor beside device tensors is in another address space.
   if (view.data == nullptr || view.device != device()) return;
@@ -131,15 +149,26 @@ void Call::RequireNoOverlap() {
 
 void Call::Begin() {
   RequireNoOverlap();
-  if (!device().is_host()) Fail(PBK_UNSUPPORTED, "this build has no NPU back end");
   if (job_.context().verbose()) start_ = std::chrono::steady_clock::now();
 }
 
-void Call::Log() const {
+void Call::Finish() {
+  const pbk_tier tier = round_trip_ != nullptr ? PBK_TIER_ROUND_TRIP
+                        : reason_.empty()      ? PBK_TIER_DEDICATED
+                                               : PBK_TIER_COMPOSED;
+  if (round_trip_ != nullptr) round_trip_->UploadOutputs();
+  if (!device().is_host()) stream_.Count(tier);
+  if (job_.context().verbose()) Log(tier);
+}
+
+// On the NPU, the time is that of queueing the work.
+void Call::Log(pbk_tier tier) const {
   const auto elapsed = std::chrono::steady_clock::now() - start_;
-  const std::string line =
-      Concat("pullback: ", op_, logged_arguments_, " on cpu (", IsaName(job_.isa()), ") in ",
-             elapsed / std::chrono::microseconds(1), " us\n");
+  constexpr const char* kTiers[] = {"dedicated", "composed: ", "round trip: "};
+  const std::string where = device().is_host() ? Concat("cpu (", IsaName(job_.isa()), ")")
+                                               : Concat(device(), " (", kTiers[tier], reason_, ")");
+  const std::string line = Concat("pullback: ", op_, logged_arguments_, " on ", where, " in ",
+                                  elapsed / std::chrono::microseconds(1), " us\n");
   std::fputs(line.c_str(), stderr);
 }
 

@@ -4,10 +4,13 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "core/ascend/queue.h"
+#include "core/ascend/round_trip.h"
 #include "core/runtime/job.h"
 #include "core/tensor/intake.h"
 #include "core/tensor/view.h"
@@ -21,8 +24,23 @@ class Call {
   // An inference computes nothing, so its tensors need no data.
   enum class Purpose : uint8_t { kCompute, kInfer };
 
-  Call(Context& context, const char* op, Purpose purpose)
-      : job_(context), op_(op), purpose_(purpose) {}
+  // Runs body(call). If the NPU declines, it runs again on a call that mirrors each tensor on the
+  // host, so that no op needs code of its own for the round trip.
+  template <class Body>
+  static void Perform(Context& context, ascend::Stream& stream, const char* op, Purpose purpose,
+                      const Body& body) {
+    try {
+      Call call(context, stream, op, purpose);
+      body(call);
+    } catch (const ascend::Declined& declined) {
+      Call call(context, stream, op, purpose);
+      call.BeginRoundTrip(declined.what());
+      body(call);
+    }
+  }
+
+  // For a copy: any tensor may be on the host, whatever the others' device.
+  void AllowHostTensors() { allows_host_tensors_ = true; }
 
   View Input(const DLTensor* tensor, Name name);
   OptionalView OptionalInput(const DLTensor* tensor, Name name);
@@ -50,8 +68,15 @@ class Call {
   template <class Problem>
   void Run(const Problem& problem) {
     Begin();
-    RunOnCpu(job_, problem);
-    if (job_.context().verbose()) Log();
+    if (device().is_host() || round_trip_ != nullptr) {
+      RunOnCpu(job_, problem);
+    } else {
+      const ascend::Stream::Turn turn(stream_, device());
+      ascend::Queue queue(job_, turn);
+      queue.Run([&] { RunOnNpu(queue, problem); });
+      reason_ = queue.composition();
+    }
+    Finish();
   }
 
   Arena& arena() { return job_.arena(); }
@@ -66,19 +91,28 @@ class Call {
     bool written;
   };
 
+  Call(Context& context, ascend::Stream& stream, const char* op, Purpose purpose)
+      : job_(context), stream_(stream), op_(op), purpose_(purpose) {}
+
+  void BeginRoundTrip(const char* reason);
   View Read(const DLTensor* tensor, Name name);
   void JoinDevice(const View& view);
-  void Record(const View& view, bool written);
+  void Record(View& view, bool written);
   std::span<Argument> arguments() { return room_.first(argument_count_); }
   void RequireNoOverlap();
   void Begin();
-  void Log() const;
+  void Finish();
+  void Log(pbk_tier tier) const;
 
   Job job_;
+  ascend::Stream& stream_;
   const char* op_;
   Purpose purpose_;
   std::optional<Device> device_;
   Name device_witness_;  // The first tensor, which set the device.
+  bool allows_host_tensors_ = false;
+  std::unique_ptr<ascend::RoundTrip> round_trip_;
+  std::string reason_;  // For a tier other than the dedicated one.
 
   std::array<Argument, 16> inline_room_;  // Enough for every op but a deep LSTM.
   std::span<Argument> room_ = inline_room_;

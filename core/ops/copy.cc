@@ -7,6 +7,7 @@ namespace pullback {
 
 void Copy(Call& call, const DLTensor* source, uint32_t flags, const DLTensor* destination) {
   RequireFlags(flags);
+  call.AllowHostTensors();
   const View from = call.Input(source, "source");
   const OptionalView to = call.Output(destination, "destination");
   if (!to) return;

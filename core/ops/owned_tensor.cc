@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/ascend/device.h"
 #include "core/runtime/block.h"
 #include "core/tensor/intake.h"
 #include "core/tensor/integers.h"
@@ -42,10 +43,14 @@ struct Lease {
 
 OwnedTensor::OwnedTensor(Context& /*context*/, const pbk_tensor_spec& spec) {
   View view = ReadSpec(spec);
-  if (!view.device.is_host()) Fail(PBK_UNSUPPORTED, "this build has no NPU back end");
-  const auto block = std::make_shared<Block>(view.count() * view.dtype.size());
-  view.data = block->data();
-  memory_ = block;
+  const int64_t bytes = view.count() * view.dtype.size();
+  if (view.device.is_host()) {
+    const auto block = std::make_shared<Block>(bytes);
+    memory_ = {block, block->data()};
+  } else {
+    memory_ = ascend::AllocateTensor(view.device.npu, bytes);
+  }
+  view.data = static_cast<std::byte*>(memory_.get());
   Show(view);
 }
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/runtime/job.h"
+#include "core/problems/back_ends.h"
 #include "core/tensor/view.h"
 
 namespace pullback {
@@ -79,6 +79,12 @@ void RunOnCpu(Job& job, const BatchNormGatherStatsProblem& problem);
 void RunOnCpu(Job& job, const BatchNormElemtProblem& problem);
 void RunOnCpu(Job& job, const BatchNormBackwardReduceProblem& problem);
 void RunOnCpu(Job& job, const BatchNormBackwardElemtProblem& problem);
+
+void RunOnNpu(ascend::Queue& queue, const BatchNormStatsProblem& problem);
+void RunOnNpu(ascend::Queue& queue, const BatchNormGatherStatsProblem& problem);
+void RunOnNpu(ascend::Queue& queue, const BatchNormElemtProblem& problem);
+void RunOnNpu(ascend::Queue& queue, const BatchNormBackwardReduceProblem& problem);
+void RunOnNpu(ascend::Queue& queue, const BatchNormBackwardElemtProblem& problem);
 
 }  // namespace pullback
 

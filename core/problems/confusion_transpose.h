@@ -5,7 +5,7 @@
 #ifndef PULLBACK_CORE_PROBLEMS_CONFUSION_TRANSPOSE_H_
 #define PULLBACK_CORE_PROBLEMS_CONFUSION_TRANSPOSE_H_
 
-#include "core/runtime/job.h"
+#include "core/problems/back_ends.h"
 #include "core/tensor/view.h"
 
 namespace pullback {
@@ -18,6 +18,7 @@ struct ConfusionTransposeProblem {
 };
 
 void RunOnCpu(Job& job, const ConfusionTransposeProblem& problem);
+void RunOnNpu(ascend::Queue& queue, const ConfusionTransposeProblem& problem);
 
 }  // namespace pullback
 

@@ -14,7 +14,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/runtime/job.h"
+#include "core/problems/back_ends.h"
 #include "core/tensor/view.h"
 
 namespace pullback {
@@ -132,6 +132,12 @@ void RunOnCpu(Job& job, const LstmBackwardProblem& problem);
 void RunOnCpu(Job& job, const LstmGatesProblem& problem);
 void RunOnCpu(Job& job, const LstmBackwardFromGatesProblem& problem);
 void RunOnCpu(Job& job, const LstmInitProblem& problem);
+
+void RunOnNpu(ascend::Queue& queue, const LstmForwardProblem& problem);
+void RunOnNpu(ascend::Queue& queue, const LstmBackwardProblem& problem);
+void RunOnNpu(ascend::Queue& queue, const LstmGatesProblem& problem);
+void RunOnNpu(ascend::Queue& queue, const LstmBackwardFromGatesProblem& problem);
+void RunOnNpu(ascend::Queue& queue, const LstmInitProblem& problem);
 
 }  // namespace pullback
 

@@ -6,7 +6,7 @@
 
 #include <span>
 
-#include "core/runtime/job.h"
+#include "core/problems/back_ends.h"
 #include "core/tensor/view.h"
 
 namespace pullback {
@@ -28,6 +28,7 @@ struct MatmulProblem {
 };
 
 void RunOnCpu(Job& job, const MatmulProblem& problem);
+void RunOnNpu(ascend::Queue& queue, const MatmulProblem& problem);
 
 }  // namespace pullback
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/runtime/job.h"
+#include "core/problems/back_ends.h"
 #include "core/tensor/view.h"
 
 namespace pullback {
@@ -43,6 +43,9 @@ struct RepeatInterleaveBackwardProblem {
 
 void RunOnCpu(Job& job, const RepeatInterleaveProblem& problem);
 void RunOnCpu(Job& job, const RepeatInterleaveBackwardProblem& problem);
+
+void RunOnNpu(ascend::Queue& queue, const RepeatInterleaveProblem& problem);
+void RunOnNpu(ascend::Queue& queue, const RepeatInterleaveBackwardProblem& problem);
 
 }  // namespace pullback
 

@@ -109,8 +109,30 @@ PBK_API int32_t pbk_context_threads(const pbk_context* context);
 PBK_API const char* pbk_context_isa(const pbk_context* context);
 
 /* Returns to the system the context's idle scratch memory, and the process-wide cache of blocks
- * that destroyed tensors left behind. Both are bounded without this call. */
+ * that destroyed tensors left behind. Both are bounded without this call. Waits for NPU work. */
 PBK_API pbk_error* pbk_context_release_memory(pbk_context* context);
+
+/* ---- Ascend NPUs -----------------------------------------------------------------------------
+ * CANN is loaded on first use. This back end has run only against a stand-in for CANN, never on
+ * hardware. An op on NPU tensors returns once its work is queued on the context's stream. */
+
+/* The number of NPUs, their chip (a static string such as "Ascend910B3"), and CANN's version as
+ * major * 10^7 + minor * 10^5 + patch * 10^3, or 0 if it does not say. Each may be NULL. Without
+ * CANN or a device, the error says what is missing. */
+PBK_API pbk_error* pbk_npu_query(int32_t* count, const char** chip, int32_t* cann_version);
+
+/* Waits for the context's queued NPU work, if any. A fault in a kernel surfaces here. */
+PBK_API pbk_error* pbk_context_synchronize(pbk_context* context);
+
+/* How a call on NPU tensors ran. PULLBACK_VERBOSE=1 logs why. */
+typedef enum pbk_tier {
+  PBK_TIER_DEDICATED = 0, /* By CANN's operator for that op. */
+  PBK_TIER_COMPOSED = 1,  /* By other operators on the device, or with their help. */
+  PBK_TIER_ROUND_TRIP = 2 /* By the CPU kernel, on copies of the tensors. */
+} pbk_tier;
+
+/* How many of the context's calls have run in that pbk_tier; 0 for NULL or an unknown tier. */
+PBK_API int64_t pbk_context_npu_calls(const pbk_context* context, int32_t tier);
 
 /* ---- Tensors --------------------------------------------------------------------------------- */
 
@@ -151,7 +173,9 @@ PBK_API pbk_error* pbk_tensor_import_legacy(DLManagedTensor* managed, pbk_tensor
 PBK_API pbk_error* pbk_tensor_export(const pbk_tensor* tensor, DLManagedTensorVersioned** out);
 PBK_API pbk_error* pbk_tensor_export_legacy(const pbk_tensor* tensor, DLManagedTensor** out);
 
-/* Copies between two tensors of one shape and dtype, whatever their strides and devices. */
+/* Copies between two tensors of one shape and dtype, whatever their strides, on one device or
+ * between the host and an NPU. A host source is free again, and a host destination written, when
+ * the call returns. */
 PBK_API pbk_error* pbk_copy(pbk_context* context, const DLTensor* source, uint32_t flags,
                             const DLTensor* destination);
 
@@ -420,6 +444,9 @@ PBK_POINTER_TYPE(pbk_context_destroy);
 PBK_POINTER_TYPE(pbk_context_threads);
 PBK_POINTER_TYPE(pbk_context_isa);
 PBK_POINTER_TYPE(pbk_context_release_memory);
+PBK_POINTER_TYPE(pbk_npu_query);
+PBK_POINTER_TYPE(pbk_context_synchronize);
+PBK_POINTER_TYPE(pbk_context_npu_calls);
 PBK_POINTER_TYPE(pbk_tensor_create);
 PBK_POINTER_TYPE(pbk_tensor_destroy);
 PBK_POINTER_TYPE(pbk_tensor_view);

@@ -1,0 +1,50 @@
+// Binding a thread to an NPU, and what is allocated there.
+#ifndef PULLBACK_CORE_ASCEND_DEVICE_H_
+#define PULLBACK_CORE_ASCEND_DEVICE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "core/ascend/cann.h"
+
+namespace pullback::ascend {
+
+// CANN's current device belongs to the OS thread, and a call may come on any. This makes a device
+// current, and then gives the thread back the context that it had, if any.
+class DeviceBinding {
+ public:
+  explicit DeviceBinding(int32_t device);
+  DeviceBinding(const DeviceBinding&) = delete;
+  ~DeviceBinding();
+
+ private:
+  Handle previous_ = nullptr;
+};
+
+// Runs `release` with the device bound and idle, or as nearly so as a failing device allows.
+void ReleaseWhenIdle(int32_t device, void (*release)(void*), void* object) noexcept;
+
+template <Status (*Runtime::*kRelease)(void*)>
+struct Releaser {
+  void operator()(void* handle) const noexcept { (LoadCann().*kRelease)(handle); }
+};
+
+// CANN frees at once, without waiting for queued work. The device must be bound.
+using DeviceMemory = std::unique_ptr<std::byte, Releaser<&Runtime::aclrtFree>>;
+using PinnedMemory = std::unique_ptr<std::byte, Releaser<&Runtime::aclrtFreeHost>>;
+using Event = std::unique_ptr<void, Releaser<&Runtime::aclrtDestroyEvent>>;
+
+// The room that a tensor takes among others: kernels may touch 32 bytes past its last 32-byte
+// block, and the next must start on a multiple of 64.
+int64_t PaddedSize(int64_t bytes);
+
+DeviceMemory AllocateOnDevice(int64_t bytes);
+PinnedMemory AllocatePinned(int64_t bytes);
+
+// Memory for a tensor, which any stream may come to use: freeing it waits for the whole device.
+std::shared_ptr<void> AllocateTensor(int32_t device, int64_t bytes);
+
+}  // namespace pullback::ascend
+
+#endif  // PULLBACK_CORE_ASCEND_DEVICE_H_

@@ -1,0 +1,85 @@
+#include "core/ascend/moves.h"
+
+#include <algorithm>
+
+#include "core/tensor/rearrange.h"
+
+namespace pullback::ascend {
+namespace {
+
+constinit Operator<View, View> inplace_copy("aclnnInplaceCopy", OperatorLibrary::kMath);
+constinit Operator<View> inplace_zero("aclnnInplaceZero", OperatorLibrary::kMath);
+
+// The widest integer that tiles the elements of both views.
+int64_t UnitOf(const View& a, const View& b) {
+  const uintptr_t bits = reinterpret_cast<uintptr_t>(a.data) | reinterpret_cast<uintptr_t>(b.data) |
+                         a.dtype.size() | 8;
+  return static_cast<int64_t>(bits & -bits);
+}
+
+// Bits move as integers, which every chip has.
+void Reinterpret(View& view, int64_t unit) {
+  const int64_t units = view.dtype.size() / unit;
+  for (int64_t& stride : view.strides) stride *= units;
+  view.shape.push_back(units);
+  view.strides.push_back(1);
+  view.dtype = {kDLInt, static_cast<uint8_t>(8 * unit)};
+}
+
+// Calls launch(from, to) on pieces of a rank that operators take.
+template <class Launch>
+void ForEachPiece(View from, View to, const Launch& launch) {
+  SimplifyPair(from, to);
+  if (to.rank() == 0) {
+    from.shape = from.strides = to.shape = to.strides = {1};
+  }
+  if (to.rank() <= kMaxOperatorRank) return launch(from, to);
+  const int shortest = static_cast<int>(std::ranges::min_element(to.shape) - to.shape.begin());
+  for (int64_t i = 0; i < to.shape[shortest]; ++i) {
+    ForEachPiece(from.Select(shortest, i), to.Select(shortest, i), launch);
+  }
+}
+
+}  // namespace
+
+void Copy(Queue& queue, View from, View to) {
+  if (to.empty()) return;
+  if (from.dtype == to.dtype) {
+    const int64_t unit = UnitOf(from, to);
+    Reinterpret(from, unit);
+    Reinterpret(to, unit);
+  }
+  ForEachPiece(from, to, [&](const View& source, const View& destination) {
+    queue.Launch(inplace_copy, destination, source);
+  });
+}
+
+void Zero(Queue& queue, const View& view) {
+  if (view.empty()) return;
+  View bits = view;
+  Reinterpret(bits, UnitOf(view, view));
+  ForEachPiece(bits, bits,
+               [&](const View& piece, const View&) { queue.Launch(inplace_zero, piece); });
+}
+
+View Dense(Queue& queue, const View& input, DType dtype) {
+  const View room = DenseRoom(queue, input, dtype);
+  if (room.data != input.data) Copy(queue, input, room);
+  return room;
+}
+
+View DenseRoom(Queue& queue, const View& output, DType dtype) {
+  if (output.dtype == dtype && output.IsRowMajor()) {
+    View same = output;
+    same.strides = RowMajorStrides(output.shape);
+    return same;
+  }
+  queue.Compose(Concat(output.name, " goes through a contiguous ", dtype, " copy"));
+  return queue.Scratch(dtype, output.shape);
+}
+
+void Deliver(Queue& queue, const View& room, const View& output) {
+  if (room.data != output.data) Copy(queue, room, output);
+}
+
+}  // namespace pullback::ascend

@@ -1,0 +1,54 @@
+#ifndef PULLBACK_CORE_ASCEND_OPERATOR_H_
+#define PULLBACK_CORE_ASCEND_OPERATOR_H_
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "core/ascend/cann.h"
+#include "core/tensor/view.h"
+
+namespace pullback::ascend {
+
+// The two symbols of an aclnn operator, looked up on first use.
+class OperatorSymbols {
+ public:
+  constexpr OperatorSymbols(const char* name, OperatorLibrary library, uint8_t chips = kEveryChip,
+                            int32_t first_version = 0)
+      : name_(name), library_(library), chips_(chips), first_version_(first_version) {}
+
+  // Empty if it can run here. A symbol may resolve on a chip that has no kernel for it, or with
+  // other parameters in an older CANN, so those are checked first.
+  std::string WhyMissing();
+
+  const char* name() const { return name_; }
+  void* prepare() const { return prepare_; }
+  void* launch() const { return launch_; }
+
+ private:
+  const char* name_;
+  OperatorLibrary library_;
+  uint8_t chips_;
+  int32_t first_version_;
+  std::atomic<void*> prepare_ = nullptr;
+  std::atomic<void*> launch_ = nullptr;
+  std::atomic<bool> looked_up_ = false;
+};
+
+// An operator with the parameters of its GetWorkspaceSize, but for the last two:
+//
+//   constinit Operator<View, View, View, int8_t> matmul("aclnnMatmul", OperatorLibrary::kNn);
+//
+// View is an aclTensor, OptionalView one that may be NULL, Views an aclTensorList (NULL if empty),
+// Dims an aclIntArray, DType an aclDataType, and nullptr_t an unused pointer.
+template <class... Parameters>
+struct Operator : OperatorSymbols {
+  using OperatorSymbols::OperatorSymbols;
+};
+
+using Views = std::span<const View>;
+
+}  // namespace pullback::ascend
+
+#endif  // PULLBACK_CORE_ASCEND_OPERATOR_H_

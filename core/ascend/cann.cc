@@ -71,9 +71,11 @@ void ResolveDescriptors(void* library, Runtime& runtime) {
   PULLBACK_RESOLVE(aclCreateTensor);
   PULLBACK_RESOLVE(aclCreateTensorList);
   PULLBACK_RESOLVE(aclCreateIntArray);
+  PULLBACK_RESOLVE(aclCreateScalar);
   PULLBACK_RESOLVE(aclDestroyTensor);
   PULLBACK_RESOLVE(aclDestroyTensorList);
   PULLBACK_RESOLVE(aclDestroyIntArray);
+  PULLBACK_RESOLVE(aclDestroyScalar);
   PULLBACK_RESOLVE(aclDestroyAclOpExecutor);
 }
 

@@ -45,9 +45,11 @@ struct Runtime {
                             const int64_t* storage_shape, uint64_t storage_rank, void* storage);
   Handle (*aclCreateTensorList)(const Handle* tensors, uint64_t count);
   Handle (*aclCreateIntArray)(const int64_t* values, uint64_t count);
+  Handle (*aclCreateScalar)(void* value, int32_t dtype);
   Status (*aclDestroyTensor)(Handle tensor);
   Status (*aclDestroyTensorList)(Handle list);
   Status (*aclDestroyIntArray)(Handle array);
+  Status (*aclDestroyScalar)(Handle scalar);
   Status (*aclDestroyAclOpExecutor)(Handle executor);
 };
 

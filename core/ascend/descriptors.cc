@@ -83,6 +83,13 @@ Handle Descriptors::Lower(const Dims& values) {
               "aclCreateIntArray");
 }
 
+Handle Descriptors::Lower(Scalar scalar) {
+  if (rehearsal_) return nullptr;
+  const Cann& cann = LoadCann();
+  return Keep(cann.aclCreateScalar(&scalar.value, Lower(kFloat64)), cann.aclDestroyScalar,
+              "aclCreateScalar");
+}
+
 Handle Descriptors::Keep(Handle created, Status (*destroy)(Handle), const char* call) {
   Owned object(created, destroy);
   LoadCann().Check(created == nullptr ? -1 : 0, call);

@@ -24,6 +24,7 @@ class Descriptors {
   Handle Lower(const OptionalView& view) { return view ? Lower(*view) : nullptr; }
   Handle Lower(Views views);
   Handle Lower(const Dims& values);
+  Handle Lower(Scalar scalar);
   static int32_t Lower(DType dtype);
   static Handle Lower(std::nullptr_t) { return nullptr; }
   template <class Number>

@@ -8,6 +8,7 @@ namespace pullback::ascend {
 namespace {
 
 constinit Operator<View, View> inplace_copy("aclnnInplaceCopy", OperatorLibrary::kMath);
+constinit Operator<View, View, Scalar> inplace_add("aclnnInplaceAdd", OperatorLibrary::kMath);
 constinit Operator<View> inplace_zero("aclnnInplaceZero", OperatorLibrary::kMath);
 
 // The widest integer that tiles the elements of both views.
@@ -60,6 +61,13 @@ void Zero(Queue& queue, const View& view) {
   Reinterpret(bits, UnitOf(view, view));
   ForEachPiece(bits, bits,
                [&](const View& piece, const View&) { queue.Launch(inplace_zero, piece); });
+}
+
+void Add(Queue& queue, const View& addend, const View& total) {
+  if (total.empty()) return;
+  ForEachPiece(addend, total, [&](const View& source, const View& destination) {
+    queue.Launch(inplace_add, destination, source, Scalar{1});
+  });
 }
 
 View Dense(Queue& queue, const View& input, DType dtype) {

@@ -11,6 +11,9 @@ namespace pullback::ascend {
 void Copy(Queue& queue, View from, View to);
 void Zero(Queue& queue, const View& view);
 
+// total += addend, for one shape of any rank and any two float dtypes, with one rounding.
+void Add(Queue& queue, const View& addend, const View& total);
+
 // An input as a row-major tensor of `dtype`: itself, or a copy in scratch.
 View Dense(Queue& queue, const View& input, DType dtype);
 

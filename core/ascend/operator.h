@@ -41,13 +41,17 @@ class OperatorSymbols {
 //   constinit Operator<View, View, View, int8_t> matmul("aclnnMatmul", OperatorLibrary::kNn);
 //
 // View is an aclTensor, OptionalView one that may be NULL, Views an aclTensorList (NULL if empty),
-// Dims an aclIntArray, DType an aclDataType, and nullptr_t an unused pointer.
+// Dims an aclIntArray, Scalar an aclScalar, DType an aclDataType, and nullptr_t an unused pointer.
 template <class... Parameters>
 struct Operator : OperatorSymbols {
   using OperatorSymbols::OperatorSymbols;
 };
 
 using Views = std::span<const View>;
+
+struct Scalar {
+  double value;
+};
 
 }  // namespace pullback::ascend
 

@@ -124,6 +124,17 @@ BOOST_AUTO_TEST_CASE(skinny_products) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(many_thin_products_of_one_matrix) {
+  CheckMatmul({{130, 410}, {101, 410, 2}});
+  CheckMatmul({{2, 1, 70, 90}, {2, 37, 90, 3}, kFloat16, true}, ForEachIsa);
+  CheckMatmul({{70, 90}, {23, 90, 3}, kFloat64, false, false, Transposed, Gapped}, ForEachIsa);
+}
+
+BOOST_AUTO_TEST_CASE(outer_products_larger_than_the_caches) {
+  CheckMatmul({{1801, 1777}, {1777}}, ForEachIsa);
+  CheckMatmul({{3, 801, 2}, {3, 2, 701}, kFloat64}, ForEachIsa);
+}
+
 BOOST_AUTO_TEST_CASE(many_tiny_products) {
   for (const int64_t size : {1, 2, 3, 4, 8}) CheckMatmul({{1201, size, size}, {1201, size, size}});
   CheckMatmul({{37, 11, 4, 16}, {37, 11, 16, 5}, kFloat16});

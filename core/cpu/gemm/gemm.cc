@@ -73,8 +73,10 @@ class GemmRun {
     const int64_t b_columns = RoundUp(std::min(columns, plan_.block_n), kernels_.panel_width);
     a_size_ = plan_.pack_a ? rows * packed_depth_ : 0;
     b_size_ = plan_.pack_b ? b_columns * packed_depth_ : 0;
-    c_size_ = plan_.stage_c ? rows * RoundUp(columns, kLine) : 0;
-    member_size_ = (a_size_ + b_size_ + c_size_) * plan_.block_items;
+    staged_stride_ = RoundUp(columns, kLine);
+    c_size_ = plan_.stage_c ? rows * staged_stride_ : 0;
+    member_size_ =
+        (a_size_ + c_size_) * plan_.block_items + b_size_ * (inner_.b == 0 ? 1 : plan_.block_items);
     scratch_ = arena.Allocate<T>(plan_.team.size(), member_size_);
     if (plan_.depth_parts > 1) parts_ = arena.Allocate<T>(plan_.depth_parts, ResultSize());
   }
@@ -99,8 +101,8 @@ class GemmRun {
     if (rows.size() == 0 || columns.size() == 0) return;
 
     T* packed_a = scratch_ + member * member_size_;
-    T* packed_b = packed_a + a_size_ * plan_.block_items;
-    T* staged_c = packed_b + b_size_ * plan_.block_items;
+    T* staged_c = packed_a + a_size_ * plan_.block_items;
+    T* packed_b = staged_c + c_size_ * plan_.block_items;
     Tile tile{rows.size(), columns.size(), 0, {}, {}, {}, 0, packed_a, packed_b};
     const bool accumulate = gemm_.accumulate && depth_part == 0;
     Cursor cursor(gemm_.batch, items.begin);
@@ -120,7 +122,7 @@ class GemmRun {
       if (plan_.depth_parts > 1) {
         tile.c = PartialResult(depth_part, item).From(rows.begin, columns.begin);
       } else if (plan_.stage_c) {
-        tile.c = Matrix::RowMajor(staged_c, RoundUp(tile.n, kCacheLine / sizeof(T)));
+        tile.c = Matrix::RowMajor(staged_c, staged_stride_);
       }
 
       if (accumulate && tile.c.data != c.data) {
@@ -170,7 +172,11 @@ class GemmRun {
         block.m = pack_a ? std::min(kBandRows, tile.m - row) : tile.m;
         PrepareA(tile, depth, row, pack_a, block);
         block.c = tile.c.template As<T>() + row * tile.c.row_stride + column;
-        if (plan_.pairs) {
+        if (plan_.stacks && inner_.a != 0) {
+          BlockProduct<T> stack = block;
+          stack.m *= std::exchange(stack.items, 1);
+          kernels_.outer(stack);
+        } else if (plan_.pairs) {
           MultiplyInPairs(block, pack_a ? tile.packed_a + row * packed_depth_ : nullptr,
                           pack_b && row == 0 ? tile.packed_b : nullptr);
         } else {
@@ -276,7 +282,7 @@ class GemmRun {
   const GemmPlan plan_;
   const Loop inner_;
 
-  // Each member's scratch is packed a, then packed b, then staged c.
+  // Each member's scratch is packed a, then staged c, then packed b.
   std::optional<Arena::Scope> scope_;
   T* scratch_ = nullptr;
   int64_t a_size_ = 0;  // For one item, like the next two.
@@ -284,6 +290,7 @@ class GemmRun {
   int64_t c_size_ = 0;
   int64_t member_size_ = 0;
   int64_t packed_depth_ = 0;
+  int64_t staged_stride_ = 0;
   T* parts_ = nullptr;  // [depth_parts, items, m, n]
 };
 

@@ -96,6 +96,7 @@ struct Method {
   bool pack_b;
   bool stage_c;
   double cycles;
+  bool stacks = false;
 };
 
 // Cycles for Convert to make row-major a matrix with those strides.
@@ -136,6 +137,17 @@ Method ChooseMethod(const Gemm& g, const VectorShape& v) {
   outer.cycles = outer.cycles * segments + c_cycles;
   if (g.m > kFewRows) return outer;
 
+  // Each thin item would read a large b from L2 all over again, at a vector every two cycles.
+  if (inner.b == 0 && g.m < kTileRows && inner.size * g.m > kFewRows &&
+      k * n * v.dtype.size() > kItemGroupBytes) {
+    outer.cycles = std::max(outer.cycles, 2 * k * vectors * segments);
+    const double stacked = (k * m * vectors / 2 + a_cycles +
+                            b_share * ConvertCycles(k * n, g.b.row_stride, g.b.column_stride)) *
+                               segments +
+                           ConvertCycles(m * n, g.c.row_stride, g.c.column_stride);
+    if (stacked < outer.cycles) return {false, true, true, true, stacked, true};
+  }
+
   Method dots{true, narrow_a || g.a.column_stride != 1, g.b.row_stride != 1, stage_c, 0};
   dots.cycles = m * n * (0.7 * static_cast<double>(CeilDiv(g.k, v.lanes)) + 8);
   if (dots.pack_a) dots.cycles += a_cycles;
@@ -162,7 +174,7 @@ int64_t OuterDepth(const Gemm& g, const VectorShape& v, const GemmPlan& plan) {
 }
 
 void CutDepth(const Gemm& g, const VectorShape& v, GemmPlan& plan) {
-  const bool streamed = !plan.dots && g.m <= kFewRows && g.b.column_stride == 1 &&
+  const bool streamed = !plan.dots && !plan.stacks && g.m <= kFewRows && g.b.column_stride == 1 &&
                         !IsCompact(g.b.row_stride, v.dtype);
   const int64_t limit = plan.dots ? kDotsDepth : streamed ? kStreamedDepth : OuterDepth(g, v, plan);
   plan.segments = Count(g.sum);
@@ -177,7 +189,7 @@ void CutDepth(const Gemm& g, const VectorShape& v, GemmPlan& plan) {
     plan.depth_blocks = CeilDiv(plan.segments, plan.block_segments);
     plan.pack_a = plan.pack_b = true;
   }
-  if (plan.depth_blocks == 1) return;
+  if (plan.depth_blocks == 1 || plan.stacks) return;
 
   // A part sums at least 512 terms, so that adding up the parts stays a small fraction.
   const int64_t tile_width = streamed ? kPageBytes / v.dtype.size() : v.panel_width;
@@ -187,11 +199,17 @@ void CutDepth(const Gemm& g, const VectorShape& v, GemmPlan& plan) {
   plan.depth_parts = std::bit_floor<uint64_t>(std::max<int64_t>(parts, 1));  // Shares out evenly.
 }
 
+int64_t StackedItems(const Gemm& g) {
+  return std::min(g.InnermostItems().size, 2 * kBandRows / g.m);
+}
+
 // Every cut of a matrix packs some operand again, so there are as few as keep the team level.
 void CutResult(const Gemm& g, const VectorShape& v, GemmPlan& plan) {
   const int64_t members = plan.team.size();
   plan.row_parts = CeilDiv(g.m, kMaxTaskSide);
-  if (plan.stage_c && g.k * plan.segments <= kShallowDepth) {
+  if (plan.stacks) {
+    plan.column_parts = CeilDiv(g.n, kMaxTaskSide);
+  } else if (plan.stage_c && g.k * plan.segments <= kShallowDepth) {
     plan.column_parts = CeilDiv(g.n, kShallowTaskColumns);
     plan.row_parts = CeilDiv(g.m, kShallowTaskElements / RoundUp(g.n / plan.column_parts, 16));
   } else if (plan.stage_c) {
@@ -199,7 +217,8 @@ void CutResult(const Gemm& g, const VectorShape& v, GemmPlan& plan) {
   }
   if (members == 1) return;
 
-  plan.batch_parts = std::min(plan.items, 8 * members);
+  plan.batch_parts =
+      plan.stacks ? CeilDiv(plan.items, StackedItems(g)) : std::min(plan.items, 8 * members);
   while (plan.tasks() % members != 0 && plan.tasks() < 8 * members) {
     const int64_t rows = g.m / plan.row_parts;
     const int64_t columns = g.n / plan.column_parts;
@@ -218,6 +237,7 @@ GemmPlan PlanGemm(Gemm& gemm, const VectorShape& vectors, const Team& team) {
   const Method method = Orient(gemm, vectors);
   GemmPlan plan;
   plan.dots = method.dots;
+  plan.stacks = method.stacks;
   // Pairing is one more pass over both operands, which only a product of some size repays.
   plan.pairs = vectors.has_pairs && gemm.m > 2 * kFewRows && gemm.n > vectors.lanes && gemm.k >= 16;
   plan.pack_a = (method.pack_a || plan.pairs) && gemm.k > 0;
@@ -244,7 +264,9 @@ GemmPlan PlanGemm(Gemm& gemm, const VectorShape& vectors, const Team& team) {
     const int64_t panels = L2Bytes() / 2 / (column_bytes * vectors.panel_width);
     plan.block_n = std::max<int64_t>(panels, 1) * vectors.panel_width;
   }
-  if (plan.items > 1 && plan.depth_blocks == 1 && !plan.pairs && gemm.m <= kBandRows) {
+  if (plan.stacks) {
+    plan.block_items = StackedItems(gemm);
+  } else if (plan.items > 1 && plan.depth_blocks == 1 && !plan.pairs && gemm.m <= kBandRows) {
     const double item_bytes = traffic * plan.block_segments * vectors.dtype.size();
     plan.block_items = static_cast<int64_t>(std::clamp(kItemGroupBytes / item_bytes, 1.0, 64.0));
   }

@@ -40,6 +40,7 @@ struct GemmPlan {
   int64_t column_parts = 1;
   int64_t block_n = 0;      // The columns of b that a task keeps in L2 at a time.
   int64_t block_items = 1;  // Small items go through each stage several at a time.
+  bool stacks = false;      // Those share b, and their packed rows make one taller product.
 
   int64_t tasks() const { return depth_parts * batch_parts * row_parts * column_parts; }
 };

@@ -15,6 +15,8 @@ constexpr double kUnitNanoseconds = 2.5;
 constexpr int64_t kRowsPerL3Pass = 16;
 // The gates of this many rows stay in cache between the product and the activations.
 constexpr int64_t kMaxSliceSlots = 96;
+// Slices with less work a step than this lose more to sharing cache lines than they gain.
+constexpr double kSliceNanoseconds = 1500;
 // Threads that share a step meet twice in it and trade their rows, at a microsecond or so each.
 constexpr double kSharedStepNanoseconds = 2000;
 
@@ -34,7 +36,8 @@ Recurrence::Recurrence(Job& job, const LstmSizes& sizes, DType dtype, const Sche
   const Team team = job.team().For(step_nanoseconds * schedule.steps() * directions_ / rounds());
 
   const int64_t fewest_rows = weight_bytes_ <= L2Bytes() ? 1 : kRowsPerL3Pass;
-  const int64_t most_slices = std::max<int64_t>(rows_per_step / fewest_rows, 1);
+  const int64_t most_slices = std::max<int64_t>(
+      std::min<int64_t>(rows_per_step / fewest_rows, step_nanoseconds / kSliceNanoseconds), 1);
   const int64_t slices = std::min(CeilDiv(team.size(), directions_), most_slices);
   const Team sharers = team.AtMost(static_cast<int64_t>(step_nanoseconds / kSharedStepNanoseconds));
   if (!packs_weights() || sharers.size() > directions_ * slices) {

@@ -9,6 +9,8 @@ namespace {
 
 constinit Operator<View, View> inplace_copy("aclnnInplaceCopy", OperatorLibrary::kMath);
 constinit Operator<View, View, Scalar> inplace_add("aclnnInplaceAdd", OperatorLibrary::kMath);
+constinit Operator<View, Dims, bool, DType, View> reduce_sum("aclnnReduceSum",
+                                                             OperatorLibrary::kMath);
 constinit Operator<View> inplace_zero("aclnnInplaceZero", OperatorLibrary::kMath);
 
 // The widest integer that tiles the elements of both views.
@@ -18,7 +20,6 @@ int64_t UnitOf(const View& a, const View& b) {
   return static_cast<int64_t>(bits & -bits);
 }
 
-// Bits move as integers, which every chip has.
 void Reinterpret(View& view, int64_t unit) {
   const int64_t units = view.dtype.size() / unit;
   for (int64_t& stride : view.strides) stride *= units;
@@ -45,11 +46,7 @@ void ForEachPiece(View from, View to, const Launch& launch) {
 
 void Copy(Queue& queue, View from, View to) {
   if (to.empty()) return;
-  if (from.dtype == to.dtype) {
-    const int64_t unit = UnitOf(from, to);
-    Reinterpret(from, unit);
-    Reinterpret(to, unit);
-  }
+  if (from.dtype == to.dtype) ViewAsIntegers(from, to);
   ForEachPiece(from, to, [&](const View& source, const View& destination) {
     queue.Launch(inplace_copy, destination, source);
   });
@@ -63,11 +60,44 @@ void Zero(Queue& queue, const View& view) {
                [&](const View& piece, const View&) { queue.Launch(inplace_zero, piece); });
 }
 
-void Add(Queue& queue, const View& addend, const View& total) {
+void Add(Queue& queue, const View& addend, const View& total, double scale) {
   if (total.empty()) return;
   ForEachPiece(addend, total, [&](const View& source, const View& destination) {
-    queue.Launch(inplace_add, destination, source, Scalar{1});
+    queue.Launch(inplace_add, destination, source, Scalar{scale});
   });
+}
+
+void Sum(Queue& queue, const View& terms, const Dims& axes, const View& sums) {
+  const Queue::Scope scope(queue);
+  const View room = sums.dtype == kFloat32 ? sums : queue.Scratch(kFloat32, sums.shape);
+  queue.Launch(reduce_sum, terms, axes, /*keep_axes=*/false, kFloat32, room);
+  Deliver(queue, room, sums);
+}
+
+void ViewAsIntegers(View& a, View& b) {
+  const int64_t unit = UnitOf(a, b);
+  Reinterpret(a, unit);
+  Reinterpret(b, unit);
+}
+
+View Reshaped(View row_major, const Dims& shape) {
+  row_major.shape = shape;
+  row_major.strides = RowMajorStrides(shape);
+  return row_major;
+}
+
+View AroundAxis(const View& row_major, int axis) {
+  Dims shape{1, row_major.shape[axis], 1};
+  for (int other = 0; other < row_major.rank(); ++other) {
+    if (other != axis) shape[other < axis ? 0 : 2] *= row_major.shape[other];
+  }
+  return Reshaped(row_major, shape);
+}
+
+View Slice(View view, int axis, int64_t first, int64_t count) {
+  view.data = view.At(first * view.strides[axis]);
+  view.shape[axis] = count;
+  return view;
 }
 
 View Dense(Queue& queue, const View& input, DType dtype) {
@@ -77,11 +107,7 @@ View Dense(Queue& queue, const View& input, DType dtype) {
 }
 
 View DenseRoom(Queue& queue, const View& output, DType dtype) {
-  if (output.dtype == dtype && output.IsRowMajor()) {
-    View same = output;
-    same.strides = RowMajorStrides(output.shape);
-    return same;
-  }
+  if (output.dtype == dtype && output.IsRowMajor()) return Reshaped(output, output.shape);
   queue.Compose(Concat(output.name, " goes through a contiguous ", dtype, " copy"));
   return queue.Scratch(dtype, output.shape);
 }

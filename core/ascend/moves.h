@@ -11,8 +11,23 @@ namespace pullback::ascend {
 void Copy(Queue& queue, View from, View to);
 void Zero(Queue& queue, const View& view);
 
-// total += addend, for one shape of any rank and any two float dtypes, with one rounding.
-void Add(Queue& queue, const View& addend, const View& total);
+// total += scale * addend, for one shape of any rank and any two float dtypes.
+void Add(Queue& queue, const View& addend, const View& total, double scale = 1);
+
+// Adds up `axes` of a float tensor, which is not empty, in float32. `sums` lacks those axes.
+void Sum(Queue& queue, const View& terms, const Dims& axes, const View& sums);
+
+// Turns two views of one dtype into integers, which every chip can move, along a new last axis.
+void ViewAsIntegers(View& a, View& b);
+
+// A row-major tensor in another shape.
+View Reshaped(View row_major, const Dims& shape);
+
+// A row-major tensor as [the axes before `axis`, that axis, the axes after it].
+View AroundAxis(const View& row_major, int axis);
+
+// `count` indices of an axis, from `first`.
+View Slice(View view, int axis, int64_t first, int64_t count);
 
 // An input as a row-major tensor of `dtype`: itself, or a copy in scratch.
 View Dense(Queue& queue, const View& input, DType dtype);

@@ -189,6 +189,10 @@ Dims LstmArguments::SavedShape() const {
   return {sizes().cells(), sizes().steps, sizes().batch, sizes().hidden};
 }
 
+TapeSize LstmArguments::tape_size() const {
+  return call_.device().is_host() ? CpuTapeSize(sizes(), dtype()) : NpuTapeSize(sizes(), dtype());
+}
+
 Dims LstmArguments::TapeShape() const {
   const TapeSize size = tape_size();
   const int64_t for_rows = CheckedMul(size.per_row, sizes().rows, "x");

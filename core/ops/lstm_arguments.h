@@ -48,7 +48,7 @@ class LstmArguments {
   Dims CShape() const { return {sizes().cells(), sizes().batch, sizes().hidden}; }
   Dims SavedShape() const;  // Refuses a projection.
   Dims TapeShape() const;
-  TapeSize tape_size() const { return CpuTapeSize(sizes(), dtype()); }
+  TapeSize tape_size() const;
 
   // Checks a tensor like x or y, and makes it time-major.
   OptionalView Sequence(OptionalView view, const Dims& shape) const;

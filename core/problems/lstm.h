@@ -69,6 +69,7 @@ struct TapeSize {
   int64_t per_sequence;
 };
 TapeSize CpuTapeSize(const LstmSizes& sizes, DType dtype);
+TapeSize NpuTapeSize(const LstmSizes& sizes, DType dtype);  // No less, for a round trip.
 
 // hy may be h0, and cy may be c0.
 struct LstmForwardProblem {

@@ -1,0 +1,117 @@
+#include "core/ascend/lstm/layer.h"
+
+#include <algorithm>
+
+#include "core/ascend/lstm/rows.h"
+#include "core/ascend/moves.h"
+
+namespace pullback::ascend {
+namespace {
+
+// (x, params, hx, batch_sizes, bias, layers, dropout, train, bidirectional, batch_first, y, hy, cy,
+// the seven saved lists). The pre-releases of 9.0 have other parameters under this name.
+constinit Operator<View, Views, Views, OptionalView, bool, int64_t, double, bool, bool, bool, View,
+                   View, View, Views, Views, Views, Views, Views, Views, Views>
+    lstm_forward("aclnnLSTM", OperatorLibrary::kNn, kA2AndLater, Version(9, 0));
+
+// (x, hx, params, dy, dhy, dcy, the seven saved lists, batch_sizes, bias, layers, dropout, train,
+// bidirectional, batch_first, an ignored mask, dx, dh0, dc0, dparams)
+constinit Operator<View, Views, Views, View, View, View, Views, Views, Views, Views, Views, Views,
+                   Views, OptionalView, bool, int64_t, double, bool, bool, bool, std::nullptr_t,
+                   View, View, View, Views>
+    lstm_backward("aclnnLstmBackward", OperatorLibrary::kNn, kA2AndLater, Version(9, 0));
+
+// CANN computes nothing if a tensor is empty. Where I is 0, a column of zeros stands in for x and
+// w_ih, and for their gradients.
+View WithAColumn(Queue& queue, const View& view) {
+  if (!view.empty()) return view;
+  queue.Compose("x has no features");
+  Dims shape = view.shape;
+  shape.back() = 1;
+  const View column = queue.Scratch(kFloat32, shape);
+  Zero(queue, column);
+  return column;
+}
+
+// With batch_sizes, every sequence tensor but y is [steps * slots, features].
+View SequenceOperand(Queue& queue, const Layer& layer, const View& sequence) {
+  const View view = WithAColumn(queue, sequence);
+  if (!layer.batch_sizes) return view;
+  return View::RowMajor(view.data, kFloat32, {view.shape[0] * view.shape[1], view.shape[2]},
+                        view.device);
+}
+
+std::vector<View> ParamOperands(Queue& queue, const Layer& layer) {
+  std::vector<View> operands;
+  for (const OptionalView& param : ParamsOf(layer.lstm.sizes, layer.lstm.params, layer.index)) {
+    operands.push_back(WithAColumn(queue, Float32(queue, *param)));
+  }
+  return operands;
+}
+
+std::array<View, 2> StateOperands(const Layer& layer, const States& states) {
+  const int64_t directions = layer.lstm.sizes.directions;
+  return {Narrowed(states.h, 0, layer.index * directions, directions),
+          Narrowed(states.c, 0, layer.index * directions, directions)};
+}
+
+}  // namespace
+
+void RequireLstmOperators(const Lstm& lstm) {
+  if (lstm.x.dtype == kFloat64) Decline("CANN's LSTM has no float64");
+  if (lstm.sizes.projection > 0) Decline("CANN's LSTM has no projection");
+  if (lstm.dropout > 0 && lstm.sizes.layers > 1) Decline("CANN's LSTM ignores dropout");
+  if (!lstm.resets.empty()) Decline("CANN's LSTM has no resets");
+  for (const std::string& reason : {lstm_forward.WhyMissing(), lstm_backward.WhyMissing()}) {
+    if (!reason.empty()) Decline(reason);
+  }
+  if (const Cann& cann = LoadCann(); cann.chip == k950 && cann.version < Version(9, 2)) {
+    Decline(lstm_forward.name(), " needs CANN 9.2 or later on ", cann.chip_name);
+  }
+}
+
+void RunLayer(Queue& queue, const Layer& layer, const View& y, const States& last) {
+  const LstmSizes& sizes = layer.lstm.sizes;
+  const View x = SequenceOperand(queue, layer, layer.x);
+  const std::vector<View> params = ParamOperands(queue, layer);
+  const auto [hy, cy] = StateOperands(layer, last);
+  const auto& [i, j, f, o, h, c, tanh_c] = layer.saved;
+  queue.Launch(lstm_forward, x, params, StateOperands(layer, layer.initial), layer.batch_sizes,
+               sizes.bias, /*layers=*/1, /*dropout=*/0, /*train=*/!i.empty(), sizes.directions == 2,
+               /*batch_first=*/false, y, hy, cy, i, j, f, o, h, c, tanh_c);
+}
+
+void RunLayerBackward(Queue& queue, const Layer& layer, const LayerGradients& gradients) {
+  const LstmSizes& sizes = layer.lstm.sizes;
+  const View x = SequenceOperand(queue, layer, layer.x);
+  const View dy = SequenceOperand(queue, layer, gradients.y);
+  const View dx = SequenceOperand(queue, layer, gradients.x);
+  const std::vector<View> params = ParamOperands(queue, layer);
+  std::vector<View> dparams = gradients.params;
+  for (View& dparam : dparams) dparam = WithAColumn(queue, dparam);
+  const auto [dhy, dcy] = StateOperands(layer, gradients.last);
+  const auto [dh0, dc0] = StateOperands(layer, gradients.initial);
+  const auto& [i, j, f, o, h, c, tanh_c] = layer.saved;
+  queue.Launch(lstm_backward, x, StateOperands(layer, layer.initial), params, dy, dhy, dcy, i, j, f,
+               o, h, c, tanh_c, layer.batch_sizes, sizes.bias, /*layers=*/1, /*dropout=*/0,
+               /*train=*/true, sizes.directions == 2, /*batch_first=*/false, nullptr, dx, dh0, dc0,
+               dparams);
+}
+
+std::vector<OptionalView> ParamsOf(const LstmSizes& sizes, std::span<const CellParams> cells,
+                                   int64_t layer) {
+  std::vector<OptionalView> params;
+  for (const CellParams& cell : cells.subspan(layer * sizes.directions, sizes.directions)) {
+    params.insert(params.end(), {cell.w_ih, cell.w_hh});
+    if (sizes.bias) params.insert(params.end(), {cell.b_ih, cell.b_hh});
+  }
+  return params;
+}
+
+Relay::Relay(Queue& queue, int64_t layers, const Dims& shape) {
+  while (std::ssize(rooms_) < std::min<int64_t>(layers - 1, 2)) {
+    rooms_.push_back(queue.Scratch(kFloat32, shape));
+  }
+}
+
+}  // namespace pullback::ascend

@@ -10,7 +10,8 @@
 //   pbk_tensor_spec*                                 a spec that an _infer call fills in
 //   (pbk_tensor_spec* SPECS, size_t CAPACITY)        a list of them
 //   pbk_tensor_spec* PER_PARAM                       as many as the call has parameters
-//   int64_t* RESULT, size_t* RESULT                  a number that a call fills in
+//   int32_t*, int64_t* and size_t* RESULT            a number that a call fills in
+//   const char** RESULT                              a static string, likewise
 //   %long_running(function)                          what to do around a call that computes
 %module pullback
 
@@ -38,8 +39,12 @@
 %apply pbk_tensor_spec* PER_PARAM { pbk_tensor_spec* grad_params };
 %apply int64_t* RESULT { int64_t* fixed, int64_t* per_row, int64_t* per_sequence };
 %apply size_t* RESULT { size_t* param_count };
+%apply int32_t* RESULT { int32_t* count, int32_t* cann_version };
+%apply const char** RESULT { const char** chip };
 
 %long_running(pbk_context_release_memory)
+%long_running(pbk_context_synchronize)
+%long_running(pbk_npu_query)
 %long_running(pbk_copy)
 %long_running(pbk_matmul)
 %long_running(pbk_matmul_backward)

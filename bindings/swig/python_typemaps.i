@@ -37,6 +37,8 @@ namespace py = pullback::python;
 %result(pbk_tensor**, pbk_tensor*, py::WrapBlock)
 %result(DLManagedTensorVersioned**, DLManagedTensorVersioned*, py::WrapManaged)
 %result(DLManagedTensor**, DLManagedTensor*, py::WrapManaged)
+%result(const char** RESULT, char*, PyUnicode_FromString)
+%result(int32_t* RESULT, int32_t, PyLong_FromLong)
 %result(int64_t* RESULT, int64_t, PyLong_FromLongLong)
 %result(size_t* RESULT, size_t, PyLong_FromSize_t)
 
@@ -56,7 +58,7 @@ namespace py = pullback::python;
 %typemap(in) int32_t, uint32_t, int64_t, double {
   if (!py::Convert($input, {"$symname", "$1_name"}, &$1)) SWIG_fail;
 }
-%typemap(out) int32_t "$result = PyLong_FromLong($1);"
+%typemap(out) int32_t, int64_t "$result = PyLong_FromLongLong($1);"
 
 // HOLDER keeps what the argument points to, until the wrapper returns.
 %define %held(TYPE, HOLDER)
@@ -87,7 +89,7 @@ namespace py = pullback::python;
 %ignore pbk_lstm_options;
 %ignore pbk_lstm_init_options;
 
-// ---- Specs, which Python only compares, and carries from an _infer call to pbk_tensor_create
+// ---- Specs, which Python carries from an _infer call to whatever allocates the result
 
 %ignore pbk_tensor_spec;
 %result(pbk_tensor_spec*, pbk_tensor_spec, py::WrapSpec)
@@ -107,7 +109,9 @@ namespace py = pullback::python;
 
 %rename(connect) pullback::python::Connect;
 %rename(consume) pullback::python::Consume;
+%rename(describe_spec) pullback::python::DescribeSpec;
 namespace pullback::python {
 PyObject* Connect(PyObject* make_error, PyObject* borrow, PyObject* direct_types);
 PyObject* Consume(PyObject* capsule, PyObject* dtype_code);
+PyObject* DescribeSpec(const pbk_tensor_spec* spec);
 }

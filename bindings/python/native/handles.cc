@@ -135,6 +135,12 @@ PyObject* WrapSpec(const pbk_tensor_spec& spec) {
   return PyBytes_FromStringAndSize(reinterpret_cast<const char*>(&spec), sizeof spec);
 }
 
+PyObject* DescribeSpec(const pbk_tensor_spec* spec) {
+  return Py_BuildValue("(ii)NN", spec->dtype.code, spec->dtype.bits,
+                       ScaledTuple(spec->shape, spec->ndim, 1),
+                       ScaledTuple(spec->strides, spec->ndim, 1));
+}
+
 PyObject* WrapManaged(DLManagedTensorVersioned* managed) {
   return MakeCapsule<DLManagedTensorVersioned, kVersionedCapsule>(managed);
 }

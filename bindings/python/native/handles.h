@@ -26,6 +26,9 @@ PyObject* Describe(const DLTensor& tensor);
 // A spec is its bytes.
 PyObject* WrapSpec(const pbk_tensor_spec& spec);
 
+// ((dtype code, bits), shape, strides in elements)
+PyObject* DescribeSpec(const pbk_tensor_spec* spec);
+
 // A DLPack capsule, which runs the deleter unless it is consumed.
 PyObject* WrapManaged(DLManagedTensorVersioned* managed);
 PyObject* WrapManaged(DLManagedTensor* managed);

@@ -15,7 +15,16 @@ from ._batch_norm import (
     batch_norm_stats,
 )
 from ._confusion_transpose import confusion_transpose, confusion_transpose_backward
-from ._context import Context, get_num_threads, info, release_memory, set_num_threads
+from ._context import (
+    Context,
+    get_num_threads,
+    info,
+    npu_calls,
+    release_memory,
+    set_num_threads,
+    synchronize,
+)
+from ._devices import Npu, npus, to_device
 from ._errors import ArgumentError, DeviceError, Error, OutOfMemoryError, UnsupportedError
 from ._lstm import (
     LstmOptions,
@@ -38,6 +47,7 @@ __all__ = [
     "DeviceError",
     "Error",
     "LstmOptions",
+    "Npu",
     "OutOfMemoryError",
     "Tape",
     "Tensor",
@@ -58,10 +68,14 @@ __all__ = [
     "lstm_init",
     "matmul",
     "matmul_backward",
+    "npu_calls",
+    "npus",
     "release_memory",
     "repeat_interleave",
     "repeat_interleave_backward",
     "set_num_threads",
+    "synchronize",
+    "to_device",
 ]
 
 # Tracebacks and help() show the public name, not the private module.

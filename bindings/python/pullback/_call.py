@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from . import _native
 from ._context import Context, handle_of
 from ._errors import ArgumentError
 from ._frameworks import framework_of
 from ._integers import integer_tensor
+from ._streams import NpuCall
 from ._types import Array
 
 
 class Call:
     """One call of an op: its context, its outputs, and the array type of its results."""
 
-    __slots__ = ("_framework", "_given", "_op", "_outputs", "context")
+    __slots__ = ("_framework", "_given", "_npu", "_op", "_outputs", "context")
 
     def __init__(self, op: str, context: Context | None, first: object) -> None:
         """`first` is the first tensor argument."""
@@ -22,7 +22,12 @@ class Call:
         self._framework = framework = framework_of(first)
         self._outputs: list[Any] = []
         self._given: dict[int, Any] = {}  # The caller's own tensors, by their place in _outputs.
-        self.context = handle_of(framework.context(first) if context is None else context, op)
+        if framework.host_only or (place := framework.place(first)) is None:
+            self._npu = None
+            self.context = handle_of(context, op)
+        else:
+            self._npu = NpuCall(op, context, place)
+            self.context = self._npu.context
 
     def integers(self, values: object, name: str) -> Any:
         """A tensor or None as it is, and a number or a list as a tensor."""
@@ -54,9 +59,12 @@ class Call:
             self._given[len(self._outputs)] = given
         elif adds:
             raise ArgumentError(f"{self._op}: accumulate needs an out= for {name} to add to")
-        elif spec is not None:
-            (target,) = _native.pbk_tensor_create(self.context, spec)
-            self._framework.check_result(target, self._op)
+        elif spec is None:
+            pass
+        elif self._npu is None:
+            target = self._framework.allocate(self.context, spec, self._op)
+        else:
+            target = self._framework.allocate_on_npu(self._npu, spec)
         self._outputs.append(target)
         return target
 
@@ -74,10 +82,12 @@ class Call:
     def results(self) -> list[Array]:
         """The outputs as the caller sees them, once the op has succeeded."""
         results = self._outputs
+        if self._npu is not None:
+            self._npu.finish()
         for place, target in enumerate(results):
             if place in self._given:
                 results[place] = given = self._given[place]
                 framework_of(given).mark_written(given)
-            elif target is not None:
+            elif target is not None and self._npu is None:
                 results[place] = self._framework.wrap(target)
         return results

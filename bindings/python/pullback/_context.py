@@ -1,9 +1,23 @@
-"""Contexts: how many threads a call uses, and the scratch memory that calls share."""
+"""Contexts: the threads or the NPU stream that a call uses, and the memory that calls share."""
 
+import collections
+import threading
 from typing import Any, Self, SupportsIndex
 
 from . import _native
 from ._errors import ArgumentError
+
+_TIERS = {
+    "dedicated": _native.PBK_TIER_DEDICATED,
+    "composed": _native.PBK_TIER_COMPOSED,
+    "round_trip": _native.PBK_TIER_ROUND_TRIP,
+}
+# Each pbk_context keeps scratch on its NPU. This allows four streams on each of eight devices.
+_MAX_STREAMS = 32
+
+
+def _calls_of(handle: Any) -> dict[str, int]:
+    return {name: _native.pbk_context_npu_calls(handle, tier) for name, tier in _TIERS.items()}
 
 
 class Context:
@@ -15,26 +29,70 @@ class Context:
     Args:
         threads: The most threads that one call uses. By default PULLBACK_NUM_THREADS, or else what
             the CPU affinity and the cgroup quota allow.
+        device: The index of the one NPU to serve. By default, whichever the tensors are on.
+        stream: The address of an `aclrtStream` of `device`, which must outlive the context and its
+            results. By default, torch_npu's current stream for its tensors, or else one of our own.
+        fallback: Whether an op that CANN cannot run may make a round trip through the CPU. If not,
+            it raises `UnsupportedError`.
         parallel_for: The address of a C `pbk_parallel_for` that lends the host's own threads. By
             default, the library's pool runs the work.
         parallel_for_data: The address that `parallel_for` gets first. Both must outlive the
             context.
     """
 
-    __slots__ = ("_handle",)
+    __slots__ = ("_device", "_evicted_calls", "_handle", "_lock", "_options", "_stream", "_streams")
 
     def __init__(
         self,
         threads: SupportsIndex | None = None,
         *,
+        device: SupportsIndex | None = None,
+        stream: SupportsIndex | None = None,
+        fallback: bool = True,
         parallel_for: int = 0,
         parallel_for_data: int = 0,
     ) -> None:
         if threads == 0:  # C would take it for the default.
             raise ArgumentError("context_create: threads is 0, expected at least 1, or None")
         count = 0 if threads is None else threads
-        options = (count, _native.PBK_FALLBACK_ALLOW, 0, 0, parallel_for, parallel_for_data)
-        (self._handle,) = _native.pbk_context_create(options)
+        if stream is not None and device is None:
+            raise ArgumentError("context_create: stream needs device=, the index of its NPU")
+        if fallback not in (True, False):  # Such as "forbid", which is true.
+            raise ArgumentError(f"context_create: fallback is {fallback!r}, expected True or False")
+        policy = _native.PBK_FALLBACK_ALLOW if fallback else _native.PBK_FALLBACK_FORBID
+        self._options = (count, policy), (parallel_for, parallel_for_data)
+        self._handle = self._create(0 if device is None else device, stream or 0)
+        self._device = None if device is None else int(device)
+        self._stream = None if stream is None else int(stream)
+        # A pbk_context for each (device, stream), the least recently used first.
+        self._streams: dict[tuple[int, int], Any] = {}
+        self._evicted_calls: collections.Counter[str] = collections.Counter()
+        self._lock = threading.RLock()
+
+    def _create(self, device: SupportsIndex, stream: SupportsIndex) -> Any:
+        before, after = self._options
+        return _native.pbk_context_create((*before, device, stream, *after))[0]
+
+    def _on_npu(self, op: str, device: int, stream: int) -> tuple[Any, int]:
+        """The pbk_context and the stream for tensors that are on `stream`, or on none if 0."""
+        if self._device not in (None, device):
+            raise ArgumentError(
+                f"{op}: the tensors are on NPU {device}, expected the context's NPU {self._device}"
+            )
+        stream = self._stream or stream
+        with self._lock:
+            handle = self._streams.pop((device, stream), None) or self._create(device, stream)
+            self._streams[device, stream] = handle
+            if len(self._streams) > _MAX_STREAMS:
+                evicted = self._streams.pop(next(iter(self._streams)))
+                self._evicted_calls.update(_calls_of(evicted))
+                _native.pbk_context_synchronize(evicted)  # Out of synchronize()'s reach from now.
+        return handle, stream
+
+    def _handles(self) -> list[Any]:
+        handle = handle_of(self)
+        with self._lock:
+            return [handle, *self._streams.values()]
 
     @property
     def threads(self) -> int:
@@ -46,13 +104,28 @@ class Context:
         """The instruction set of the CPU kernels: "baseline", "avx2", "avx512" or "neon"."""
         return str(_native.pbk_context_isa(handle_of(self)))
 
+    @property
+    def npu_calls(self) -> dict[str, int]:
+        """How many calls on NPU tensors ran in each tier: dedicated, composed and round_trip."""
+        with self._lock:
+            calls = [self._evicted_calls, *map(_calls_of, self._handles())]
+            return {tier: sum(counts[tier] for counts in calls) for tier in _TIERS}
+
+    def synchronize(self) -> None:
+        """Waits for the work that it has queued on NPUs. A fault in a kernel is raised here."""
+        for handle in self._handles():
+            _native.pbk_context_synchronize(handle)
+
     def release_memory(self) -> None:
         """Returns idle scratch memory, and the blocks that dead results left, to the system."""
-        _native.pbk_context_release_memory(handle_of(self))
+        for handle in self._handles():
+            _native.pbk_context_release_memory(handle)
 
     def close(self) -> None:
         """Frees the context once the calls that are running on it end. Results stay valid."""
         self._handle = None
+        with self._lock:
+            self._streams.clear()
 
     def __enter__(self) -> Self:
         return self
@@ -69,15 +142,17 @@ _default: Context | None = None  # Made on first use, so that importing starts n
 
 
 def default_context() -> Context:
-    """The context of calls on host tensors that name none."""
+    """The context of calls that name none."""
     global _default
     if _default is None:
         _default = Context()
     return _default
 
 
-def handle_of(context: Context, op: str = "Context") -> Any:
-    """The pbk_context. A call that holds it is safe from a concurrent close()."""
+def handle_of(context: Context | None, op: str = "Context") -> Any:
+    """The pbk_context for the host. A call that holds it is safe from a concurrent close()."""
+    if context is None:
+        return (_default or default_context())._handle
     if not isinstance(context, Context):
         raise ArgumentError(f"{op}: context is a {type(context).__name__}, expected a Context")
     handle = context._handle
@@ -86,10 +161,20 @@ def handle_of(context: Context, op: str = "Context") -> Any:
     return handle
 
 
+def npu_handle_of(context: Context | None, op: str, device: int, stream: int) -> tuple[Any, int]:
+    """The pbk_context for NPU tensors, and the stream that it borrows, or 0."""
+    handle_of(context, op)
+    return (context or default_context())._on_npu(op, device, stream)
+
+
 def set_num_threads(n: SupportsIndex) -> None:
     """Sets the most threads that one call uses, unless it is given a `context=`."""
     global _default
-    _default = Context(n)
+    context = Context(n)
+    if _default is not None:  # Its counts carry over, and no queued work is forgotten.
+        _default.synchronize()
+        context._evicted_calls.update(_default.npu_calls)
+    _default = context
 
 
 def get_num_threads() -> int:
@@ -100,6 +185,16 @@ def get_num_threads() -> int:
 def release_memory() -> None:
     """Returns the library's cached memory to the system. The caches are bounded without it."""
     default_context().release_memory()
+
+
+def synchronize() -> None:
+    """Waits for the NPU work of calls that named no `context=`. Raises if a kernel has failed."""
+    default_context().synchronize()
+
+
+def npu_calls() -> dict[str, int]:
+    """How many calls on NPU tensors that named no `context=` ran in each tier."""
+    return default_context().npu_calls
 
 
 def info() -> dict[str, Any]:

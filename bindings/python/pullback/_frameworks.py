@@ -8,21 +8,31 @@ import sys
 from typing import Any
 
 from . import _native
-from ._context import Context, default_context
 from ._errors import ArgumentError, make_error
+from ._streams import NpuCall, Place, running_call
 from ._tensor import Tensor, as_ndarray
-from ._types import DTYPE_NAMES, DTYPES, Array, Block
+from ._types import DTYPE_NAMES, DTYPES, NPU_TYPES, Array, Block
 
 # Types that the extension reads by itself, each with its DLPack exchange table or None.
 _direct_types: dict[type, object] = {}
+
+# ACL's NCHW, NHWC, ND and NCDHW are plain strided memory. The other formats only look it in DLPack.
+_PLAIN_NPU_FORMATS = (0, 1, 2, 30)
+_NPU_FORMAT_ND = 2
 
 
 class Framework:
     """Any producer of DLPack. In each method, `where` is the "op: argument" for a message."""
 
-    def context(self, first: Any) -> Context:
-        """The context for a call that names none, given its first tensor."""
-        return default_context()
+    host_only = False
+
+    def place(self, tensor: Any) -> Place | None:
+        """Where a tensor is, if on an NPU."""
+        try:
+            kind, index = tensor.__dlpack_device__()
+        except Exception:  # Whatever is wrong with it, borrow() will say.
+            return None
+        return Place(index) if kind in NPU_TYPES else None
 
     def borrow(self, tensor: Any, where: str) -> Block:
         """An input, without a copy where one can be avoided."""
@@ -41,11 +51,16 @@ class Framework:
     def mark_written(self, tensor: Any) -> None:
         """Tells the framework that an op has changed `tensor`."""
 
-    def check_result(self, block: Block, op: str) -> None:
-        """Refuses, before anything is written, a result that `wrap` would spoil."""
+    def allocate(self, context: Any, spec: bytes, op: str) -> Any:
+        """What to pass to C for a new result on the host."""
+        return _native.pbk_tensor_create(context, spec)[0]
+
+    def allocate_on_npu(self, call: NpuCall, spec: bytes) -> Array:
+        """A new result on the call's NPU."""
+        return Tensor(_native.pbk_tensor_create(call.context, spec)[0], call.context)
 
     def wrap(self, block: Block) -> Array:
-        """A result as one of the framework's arrays, without a copy."""
+        """What `allocate` returned, as one of the framework's arrays, without a copy."""
         return Tensor(block)
 
     def _export(self, tensor: Any) -> object:
@@ -54,6 +69,11 @@ class Framework:
         except TypeError:  # The producer is older than DLPack 1.0.
             return tensor.__dlpack__()
 
+    def _order(self, tensor: Any, block: Block) -> None:
+        """Orders the running call with the other uses of an NPU tensor that has been exported."""
+        if call := running_call():
+            call.held.append(block)
+
     def _consume(self, tensor: Any, where: str, code: int | None = None) -> tuple[Block, bool]:
         if not hasattr(tensor, "__dlpack__"):
             raise ArgumentError(
@@ -61,17 +81,39 @@ class Framework:
                 " such as numpy.asarray(...) or torch.as_tensor(...) makes"
             )
         try:
-            return _native.consume(self._export(tensor), code)
+            block, writable = _native.consume(self._export(tensor), code)
         except MemoryError:
             raise
         except Exception as cause:
             raise ArgumentError(
                 f"{where} cannot cross DLPack ({cause}); pass a plain, dense copy on the CPU"
             ) from cause
+        if _native.pbk_tensor_view(block)[0][0] in NPU_TYPES:
+            self._order(tensor, block)
+        return block, writable
+
+
+class Own(Framework):
+    """pullback.Tensor."""
+
+    def place(self, tensor: Tensor) -> Place | None:
+        return None if tensor._context is None else super().place(tensor)
+
+    def borrow(self, tensor: Tensor, where: str) -> Block:
+        if tensor._context is not None:
+            call = running_call()
+            if call is None or call.context is not tensor._context:
+                tensor._wait()
+                self._order(tensor, tensor._block)
+        return tensor._block
+
+    borrow_output = borrow
 
 
 class NumPy(Framework):
     """NumPy, with the bfloat16 and float8 types of ml_dtypes."""
+
+    host_only = True
 
     def __init__(self) -> None:
         self._numpy = sys.modules["numpy"]
@@ -103,8 +145,7 @@ class NumPy(Framework):
             raise ArgumentError(f"{where} is read-only; pass a writable array, such as its .copy()")
         return tensor
 
-    def wrap(self, block: Block) -> Array:
-        return as_ndarray(self._numpy, block)
+    wrap = staticmethod(as_ndarray)
 
     def _export(self, tensor: Any) -> object:
         try:
@@ -116,7 +157,7 @@ class NumPy(Framework):
 
 
 class Torch(Framework):
-    """PyTorch. Inputs may require grad; results never do."""
+    """PyTorch, and torch_npu. Inputs may require grad; results never do."""
 
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
@@ -126,11 +167,19 @@ class Torch(Framework):
             if table is not None:
                 _direct_types[plain] = table
 
+    def place(self, tensor: Any) -> Place | None:
+        if tensor.is_cpu or tensor.device.type != "npu":  # __dlpack_device__ knows no NPU.
+            return None
+        index = tensor.device.index
+        return Place(index, self._torch.npu.current_stream(index).npu_stream)
+
     def borrow(self, tensor: Any, where: str) -> Block:
         if remedy := self._remedy(tensor):
             raise ArgumentError(f"{where} is {remedy}")
         if self._has_lazy_flag(tensor):
             tensor = tensor.detach().clone()  # Its values are in a flag, which DLPack would drop.
+        if self._has_private_format(tensor):
+            tensor = sys.modules["torch_npu"].npu_format_cast(tensor.detach(), _NPU_FORMAT_ND)
         return self._consume(tensor, where)[0]
 
     def borrow_output(self, tensor: Any, where: str) -> Any:
@@ -148,16 +197,41 @@ class Torch(Framework):
             raise ArgumentError(
                 f"{where} is lazily negated, conjugated or zeroed; pass its .clone() instead"
             )
+        if self._has_private_format(tensor):
+            raise ArgumentError(
+                f"{where} is in a private NPU format; pass torch_npu.npu_format_cast(tensor, 2)"
+            )
         return tensor
 
     def mark_written(self, tensor: Any) -> None:
         self._torch.autograd.graph.increment_version(tensor)
 
+    def allocate_on_npu(self, call: NpuCall, spec: bytes) -> Array:
+        # Its allocator reuses memory in stream order, whereas ours must wait to free any.
+        dtype, shape, strides = _native.describe_spec(spec)
+        dtype = getattr(self._torch, DTYPE_NAMES[dtype])
+        return self._torch.empty_strided(shape, strides, dtype=dtype, device=f"npu:{call.device}")
+
     def wrap(self, block: Block) -> Array:
         return self._torch.utils.dlpack.from_dlpack(_native.pbk_tensor_export_legacy(block)[0])
 
     def _export(self, tensor: Any) -> object:
-        return self._torch.utils.dlpack.to_dlpack(tensor)  # __dlpack__ refuses parameters.
+        # __dlpack__ refuses parameters, and only this route is patched by torch_npu.
+        return self._torch.utils.dlpack.to_dlpack(tensor if tensor.is_cpu else tensor.detach())
+
+    def _order(self, tensor: Any, block: Block) -> None:
+        # torch_npu holds launches in a queue on the host, and reading the stream's address flushes
+        # it. This is the last that happens to each argument, so nothing of ours can overtake them.
+        stream = self._torch.npu.current_stream(tensor.device.index)
+        address, call = stream.npu_stream, running_call()
+        if call is None or not address or address != call.stream:
+            stream.synchronize()
+            super()._order(tensor, block)
+
+    def _has_private_format(self, tensor: Any) -> bool:
+        if tensor.is_cpu or tensor.device.type != "npu":
+            return False
+        return int(sys.modules["torch_npu"].get_npu_format(tensor)) not in _PLAIN_NPU_FORMATS
 
     def _has_lazy_flag(self, tensor: Any) -> bool:
         return bool(tensor.is_neg() or tensor.is_conj() or tensor._is_zerotensor())
@@ -187,6 +261,8 @@ class Torch(Framework):
 class Jax(Framework):
     """JAX, outside its transformations."""
 
+    host_only = True
+
     def __init__(self) -> None:
         self._jax = sys.modules["jax"]
 
@@ -198,19 +274,20 @@ class Jax(Framework):
     def borrow_output(self, tensor: Any, where: str) -> Any:
         raise ArgumentError(f"{where} is a JAX array, which is immutable; pass a NumPy array")
 
-    def check_result(self, block: Block, op: str) -> None:
-        name = DTYPE_NAMES[_native.pbk_tensor_view(block)[1]]
+    def allocate(self, context: Any, spec: bytes, op: str) -> Any:
+        name = DTYPE_NAMES[_native.describe_spec(spec)[0]]
         if self._jax.dtypes.canonicalize_dtype(name) != name:
             raise ArgumentError(
                 f"{op}: JAX would narrow the {name} result;"
                 " call jax.config.update('jax_enable_x64', True), or pass NumPy arrays"
             )
+        return super().allocate(context, spec, op)
 
     def wrap(self, block: Block) -> Array:
         return self._jax.dlpack.from_dlpack(Tensor(block))
 
 
-_by_type: dict[type, Framework] = {Tensor: Framework()}  # Spares the search for common types.
+_by_type: dict[type, Framework] = {Tensor: Own()}  # Spares the search for common types.
 _ARRAY_TYPES = (
     ("numpy", "ndarray", NumPy),
     ("numpy", "generic", NumPy),
@@ -231,7 +308,7 @@ def framework_of(tensor: object) -> Framework:
     for module, name, kind in _ARRAY_TYPES:
         if isinstance(tensor, getattr(sys.modules.get(module), name, ())):
             return _adapter(kind)
-    return _by_type[Tensor]
+    return _adapter(Framework)
 
 
 def borrow(tensor: object, where: str) -> Block:

@@ -13,9 +13,9 @@ from . import _native
 from ._call import Call
 from ._context import Context
 from ._errors import ArgumentError
-from ._frameworks import borrow
+from ._frameworks import borrow, framework_of
 from ._tensor import Tensor, copy_of
-from ._types import DTYPES, Array, Integers, TensorLike
+from ._types import DTYPES, HOST, Array, Integers, TensorLike
 
 State: TypeAlias = Sequence[TensorLike | None]  # (h0, c0)
 Gradients: TypeAlias = tuple[Array, Any, Any]  # grad_x, (grad_h0, grad_c0), [grad of each param]
@@ -74,13 +74,13 @@ def _checked(op: str, tape: Tape) -> Tape:
 
 
 def _with_own_tensors(call: Call, op: str, options: LstmOptions) -> LstmOptions:
-    """Copies batch_sizes, lengths and resets, so that the caller may reuse theirs."""
+    """Copies batch_sizes, lengths and resets to the host, so that the caller may reuse theirs."""
     copies: dict[str, Any] = {}
     for name in ("batch_sizes", "lengths", "resets"):
         if (values := getattr(options, name)) is not None:
             block = call.integers(values, name)
             if block is values:
-                block = copy_of(call.context, borrow(values, f"{op}: {name}"))
+                block = copy_of(call.context, borrow(values, f"{op}: {name}"), HOST)
             copies[name] = Tensor(block)
     return options._replace(**copies) if copies else options
 
@@ -103,7 +103,8 @@ def lstm_init(
     They are `pullback.Tensor`s, which `numpy.asarray` and `torch.from_dlpack` view without a copy.
     `dtype` is a name, or a NumPy, PyTorch or JAX dtype. No `seed` means a fresh one.
     """
-    call = Call("lstm_init", context, None)
+    first = _first(*out) if isinstance(out, tuple | list) else None
+    call = Call("lstm_init", context, first if framework_of(first).place(first) else None)
     name = getattr(dtype, "__name__", str(dtype)).removeprefix("torch.")
     if name not in DTYPES:
         raise ArgumentError(

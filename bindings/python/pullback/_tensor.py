@@ -4,35 +4,54 @@ import sys
 from typing import Any
 
 from . import _native
-from ._context import default_context, handle_of
-from ._types import DTYPE_NAMES, Block, Device
+from ._context import handle_of
+from ._errors import ArgumentError
+from ._types import DTYPE_NAMES, HOST, NPU_TYPES, Block, Device, DType
 
 
-def copy_of(context: Any, block: Block) -> Block:
-    """A row-major copy on the same device."""
-    device, dtype, shape, _ = _native.pbk_tensor_view(block)
+def copy_of(context: Any, block: Block, device: Device) -> Block:
+    """A row-major copy on `device`."""
+    _, dtype, shape, _ = _native.pbk_tensor_view(block)
     (copy,) = _native.pbk_tensor_create(context, (device, dtype, shape))
     _native.pbk_copy(context, block, 0, copy)
     return copy
 
 
-def as_ndarray(numpy: Any, block: Block) -> Any:
+_numpy_dtypes: dict[DType, Any] = {}  # NumPy is slow to parse a name.
+
+
+def as_ndarray(block: Block) -> Any:
     """A NumPy view of a result. Unlike from_dlpack, this is writable and takes ml_dtypes."""
+    numpy = sys.modules["numpy"]
     _, dtype, shape, strides = _native.pbk_tensor_view(block)
-    return numpy.ndarray(shape, DTYPE_NAMES[dtype], block, 0, strides)
+    if (known := _numpy_dtypes.get(dtype)) is None:
+        known = _numpy_dtypes[dtype] = numpy.dtype(DTYPE_NAMES[dtype])
+    return numpy.ndarray(shape, known, block, 0, strides)
 
 
 class Tensor:
     """Memory that an op allocated, when its first tensor came from no framework that we know.
 
     Pass it to another op, or view it without a copy through `numpy.asarray`, `torch.from_dlpack` or
-    any other consumer of DLPack. The memory lives as long as any of those views.
+    any other consumer of DLPack. The memory lives as long as any of those views. `to_device`
+    copies it to or from an NPU.
     """
 
-    __slots__ = ("_block",)
+    __slots__ = ("_block", "_context")
 
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: Block, context: Any = None) -> None:
         self._block = block
+        self._context = context  # On an NPU, the pbk_context whose stream orders its uses.
+
+    def _wait(self) -> None:
+        if self._context is not None:
+            _native.pbk_context_synchronize(self._context)
+
+    @property
+    def device(self) -> str:
+        """Where the memory is: "cpu", or an NPU such as "npu:0"."""
+        kind, index = self.__dlpack_device__()
+        return f"npu:{index}" if kind in NPU_TYPES else "cpu"
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -62,17 +81,27 @@ class Tensor:
         dl_device: Device | None = None,
         copy: bool | None = None,
     ) -> Any:
-        """A DLPack capsule, as the Python array API standard specifies."""
-        if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
-            raise BufferError(f"the tensor is on {self.__dlpack_device__()}, not {dl_device}")
-        block = copy_of(handle_of(default_context()), self._block) if copy else self._block
+        """A DLPack capsule, as the Python array API standard specifies. Waits for NPU work."""
+        here = self.__dlpack_device__()
+        there = here if dl_device is None else (dl_device[0], dl_device[1])
+        if there != here and (there != HOST or copy is False):
+            raise BufferError(f"the tensor is on {here}, not {dl_device}")
+        block = self._block
+        if copy or there != here:
+            block = copy_of(self._context or handle_of(None), block, there)
+        self._wait()
         versioned = max_version is not None and max_version[0] >= 1
         export = _native.pbk_tensor_export if versioned else _native.pbk_tensor_export_legacy
         return export(block)[0]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        view = as_ndarray(sys.modules["numpy"], self._block)
+        if self._context is not None:
+            raise ArgumentError(
+                f"the tensor is on {self.device}; call pullback.to_device(tensor, 'cpu') first"
+            )
+        view = as_ndarray(self._block)
         return view.astype(view.dtype if dtype is None else dtype, copy=bool(copy))
 
     def __repr__(self) -> str:
-        return f"<pullback.Tensor {self.dtype} {list(self.shape)}>"
+        place = "" if self._context is None else f" on {self.device}"
+        return f"<pullback.Tensor {self.dtype} {list(self.shape)}{place}>"

@@ -19,6 +19,7 @@ Device: TypeAlias = tuple[int, int]  # DLDeviceType and index.
 DType: TypeAlias = tuple[int, int]  # DLDataTypeCode and bits.
 
 HOST: Device = (1, 0)
+NPU_TYPES = (12, 21)  # kDLExtDev, which torch_npu and MindSpore use, and kDLAscend.
 
 _FLOAT8 = ("e3m4", "e4m3", "e4m3b11fnuz", "e4m3fn", "e4m3fnuz", "e5m2", "e5m2fnuz", "e8m0fnu")
 

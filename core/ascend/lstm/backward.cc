@@ -99,7 +99,7 @@ class BackwardPass {
     const View output = queue_.Scratch(kFloat32, shape);
     for (const int64_t direction : {0, 1}) {
       record_.to_grid.Apply(record_.saved(kSavedH, 2 * layer + direction),
-                            Narrowed(output, 2, direction * sizes_.hidden, sizes_.hidden));
+                            Slice(output, 2, direction * sizes_.hidden, sizes_.hidden));
     }
     return output;
   }

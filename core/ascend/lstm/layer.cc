@@ -37,8 +37,7 @@ View WithAColumn(Queue& queue, const View& view) {
 View SequenceOperand(Queue& queue, const Layer& layer, const View& sequence) {
   const View view = WithAColumn(queue, sequence);
   if (!layer.batch_sizes) return view;
-  return View::RowMajor(view.data, kFloat32, {view.shape[0] * view.shape[1], view.shape[2]},
-                        view.device);
+  return Reshaped(view, {view.shape[0] * view.shape[1], view.shape[2]});
 }
 
 std::vector<View> ParamOperands(Queue& queue, const Layer& layer) {
@@ -51,8 +50,8 @@ std::vector<View> ParamOperands(Queue& queue, const Layer& layer) {
 
 std::array<View, 2> StateOperands(const Layer& layer, const States& states) {
   const int64_t directions = layer.lstm.sizes.directions;
-  return {Narrowed(states.h, 0, layer.index * directions, directions),
-          Narrowed(states.c, 0, layer.index * directions, directions)};
+  return {Slice(states.h, 0, layer.index * directions, directions),
+          Slice(states.c, 0, layer.index * directions, directions)};
 }
 
 }  // namespace
@@ -65,8 +64,13 @@ void RequireLstmOperators(const Lstm& lstm) {
   for (const std::string& reason : {lstm_forward.WhyMissing(), lstm_backward.WhyMissing()}) {
     if (!reason.empty()) Decline(reason);
   }
-  if (const Cann& cann = LoadCann(); cann.chip == k950 && cann.version < Version(9, 2)) {
-    Decline(lstm_forward.name(), " needs CANN 9.2 or later on ", cann.chip_name);
+  const Cann& cann = LoadCann();
+  if (cann.chip != k950) return;
+  if (cann.version < Version(9, 2))
+    Decline("aclnnLSTM needs CANN 9.2 or later on ", cann.chip_name);
+  // There CANN refuses a second direction, and batch_sizes selects a kernel that can hang the card.
+  if (lstm.sizes.directions == 2 || !lstm.batch_sizes.empty() || !lstm.lengths.empty()) {
+    Decline("aclnnLSTM takes only one direction and a full batch on ", cann.chip_name);
   }
 }
 

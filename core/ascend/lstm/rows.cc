@@ -33,10 +33,6 @@ View WithoutNegativeStrides(Queue& queue, const View& view) {
   return result;
 }
 
-View Reshaped(const View& row_major, const Dims& shape) {
-  return View::RowMajor(row_major.data, row_major.dtype, shape, row_major.device);
-}
-
 }  // namespace
 
 void Transfer(Queue& queue, const OptionalView& from, const View& to) {
@@ -77,9 +73,9 @@ void RowMap::Apply(const View& from, const View& to, const OptionalView& filler)
   const int64_t width = to.shape.back();
   const int64_t rows = from.count() / width;
   const View pool = queue_->Scratch(kFloat32, {filler_rows_ + rows, width});
-  const View head = Narrowed(pool, 0, 0, filler_rows_);
+  const View head = Slice(pool, 0, 0, filler_rows_);
   Transfer(*queue_, filler, filler ? Reshaped(head, filler->shape) : head);
-  Transfer(*queue_, from, Reshaped(Narrowed(pool, 0, filler_rows_, rows), from.shape));
+  Transfer(*queue_, from, Reshaped(Slice(pool, 0, filler_rows_, rows), from.shape));
 
   const View room = DenseRoom(*queue_, to, kFloat32);
   queue_->Launch(index_select, pool, 0, *table_, Reshaped(room, {table_->count(), width}));
@@ -98,12 +94,6 @@ View RowMap::Read(const OptionalView& from, const Dims& shape, const OptionalVie
 
 View RowMap::Room(const OptionalView& to, const Dims& shape) const {
   return to && !table_ ? DenseRoom(*queue_, *to, kFloat32) : queue_->Scratch(kFloat32, shape);
-}
-
-View Narrowed(View view, int axis, int64_t first, int64_t count) {
-  view.data = view.At(first * view.strides[axis]);
-  view.shape[axis] = count;
-  return view;
 }
 
 }  // namespace pullback::ascend

@@ -46,9 +46,6 @@ class RowMap {
   OptionalView table_;  // Of the filler's rows and the source's, laid end to end.
 };
 
-// `count` indices of an axis, from `first`.
-View Narrowed(View view, int axis, int64_t first, int64_t count);
-
 }  // namespace pullback::ascend
 
 #endif  // PULLBACK_CORE_ASCEND_LSTM_ROWS_H_

@@ -39,7 +39,7 @@ Tape::Tape(Queue& queue, const Lstm& lstm, const View& tape)
 
 Tape Tape::Begin(Queue& queue, const Lstm& lstm, const View& tape) {
   const Tape blank(queue, lstm, tape);
-  Zero(queue, Narrowed(blank.bytes_, 0, 0, kCacheLine));
+  Zero(queue, Slice(blank.bytes_, 0, 0, kCacheLine));
   return blank;
 }
 

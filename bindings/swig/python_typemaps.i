@@ -110,8 +110,10 @@ namespace py = pullback::python;
 %rename(connect) pullback::python::Connect;
 %rename(consume) pullback::python::Consume;
 %rename(describe_spec) pullback::python::DescribeSpec;
+%rename(export_through) pullback::python::ExportThrough;
 namespace pullback::python {
 PyObject* Connect(PyObject* make_error, PyObject* borrow, PyObject* direct_types);
 PyObject* Consume(PyObject* capsule, PyObject* dtype_code);
 PyObject* DescribeSpec(const pbk_tensor_spec* spec);
+PyObject* ExportThrough(PyObject* exchange_table, const pbk_tensor* tensor);
 }

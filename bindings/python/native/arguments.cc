@@ -36,6 +36,39 @@ bool ConvertAddress(PyObject* object, const Where& where, Pointer* out) {
   return true;
 }
 
+// What ndarray.__array_struct__ points to: NumPy's PyArrayInterface, as far as we read it.
+struct ArrayInterface {
+  int two;
+  int rank;
+  char kind;
+  int item_size;
+  int flags;
+  intptr_t* shape;
+  intptr_t* strides;  // In bytes.
+  void* data;
+};
+constexpr int kAlignedAndNative = 0x100 | 0x200;
+
+// No lanes, unless it is one of NumPy's own dtypes and DLPack has it too.
+DLDataType DTypeOf(const ArrayInterface& array) {
+  const int size = array.item_size;
+  const auto dtype = [size](DLDataTypeCode code, bool known) {
+    return DLDataType{static_cast<uint8_t>(code), static_cast<uint8_t>(8 * size), known};
+  };
+  switch (array.kind) {
+    case 'f':
+      return dtype(kDLFloat, size >= 2 && size <= 8);
+    case 'c':
+      return dtype(kDLComplex, size == 8 || size == 16);
+    case 'i':
+      return dtype(kDLInt, true);
+    case 'u':
+      return dtype(kDLUInt, true);
+    default:
+      return dtype(kDLBool, array.kind == 'b');
+  }
+}
+
 // Whether tensor.<method>() returns False.
 bool Denies(PyObject* tensor, PyObject* method) {
   return Reference(PyObject_CallMethodObjArgs(tensor, method, nullptr)).get() == Py_False;
@@ -97,26 +130,26 @@ bool TensorArgument::Take(PyObject* object, const Where& where) {
   return tensor != nullptr;
 }
 
-// The capsule is left unconsumed, so that its own destructor runs the deleter.
+// NumPy's array interface costs half of what its __dlpack__ does. The capsule holds the array.
 bool TensorArgument::TryNumpy(PyObject* array) {
-  const Module& module = TheModule();
-  const Reference method(PyObject_GetAttr(array, module.dlpack_name));
-  if (!method ||
-      !owner_.Reset(PyObject_Call(method.get(), module.empty_tuple, module.dlpack_keywords))) {
-    return false;
+  if (!owner_.Reset(PyObject_GetAttr(array, TheModule().array_struct_name))) return false;
+  const auto* fields = static_cast<ArrayInterface*>(PyCapsule_GetPointer(owner_.get(), nullptr));
+  if (fields == nullptr || (fields->flags & kAlignedAndNative) != kAlignedAndNative) return false;
+  const DLDataType dtype = DTypeOf(*fields);
+  if (dtype.lanes == 0) return false;
+  for (int axis = 0; axis < fields->rank; ++axis) {  // The capsule has its own copy of them.
+    if (fields->strides[axis] % fields->item_size != 0) return false;
+    fields->strides[axis] /= fields->item_size;
   }
-  const auto* managed =
-      static_cast<DLManagedTensorVersioned*>(PyCapsule_GetPointer(owner_.get(), kVersionedCapsule));
-  if (managed != nullptr) view_ = &managed->dl_tensor;
-  return managed != nullptr;
+  described_ = {fields->data, {kDLCPU, 0}, fields->rank, dtype, fields->shape, fields->strides, 0};
+  view_ = &described_;
+  return true;
 }
 
 // The exchange table drops PyTorch's lazy negation and conjugation without a word.
 bool TensorArgument::TryTorch(PyObject* tensor, PyObject* exchange_table) {
-  const auto* table =
-      static_cast<DLPackExchangeAPI*>(PyCapsule_GetPointer(exchange_table, "dlpack_exchange_api"));
-  if (table == nullptr || table->header.version.major != DLPACK_MAJOR_VERSION ||
-      !Denies(tensor, TheModule().is_neg_name) ||
+  const DLPackExchangeAPI* table = TableOf(exchange_table);
+  if (table == nullptr || !Denies(tensor, TheModule().is_neg_name) ||
       table->managed_tensor_from_py_object_no_sync(tensor, &exported_) != 0) {
     return false;
   }

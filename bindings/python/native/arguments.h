@@ -66,6 +66,7 @@ class TensorArgument {
 
   Reference owner_;
   DLManagedTensorVersioned* exported_ = nullptr;
+  DLTensor described_{};
   const DLTensor* view_ = nullptr;
 };
 

@@ -7,6 +7,8 @@
 namespace pullback::python {
 namespace {
 
+constexpr const char* kVersionedCapsule = "dltensor_versioned";
+constexpr const char* kLegacyCapsule = "dltensor";
 constexpr const char* kContextCapsule = "pullback.context";
 
 struct Block {
@@ -147,6 +149,23 @@ PyObject* WrapManaged(DLManagedTensorVersioned* managed) {
 
 PyObject* WrapManaged(DLManagedTensor* managed) {
   return MakeCapsule<DLManagedTensor, kLegacyCapsule>(managed);
+}
+
+const DLPackExchangeAPI* TableOf(PyObject* exchange_table) {
+  const auto* table =
+      static_cast<DLPackExchangeAPI*>(PyCapsule_GetPointer(exchange_table, "dlpack_exchange_api"));
+  if (table == nullptr || table->header.version.major == DLPACK_MAJOR_VERSION) return table;
+  PyErr_SetString(PyExc_BufferError, "the exchange table is of another major version of DLPack");
+  return nullptr;
+}
+
+PyObject* ExportThrough(PyObject* exchange_table, const pbk_tensor* tensor) {
+  const DLPackExchangeAPI* table = TableOf(exchange_table);
+  DLManagedTensorVersioned* managed = nullptr;
+  void* object = nullptr;
+  const bool made = table != nullptr && Check(pbk_tensor_export(tensor, &managed)) &&
+                    table->managed_tensor_to_py_object_no_sync(managed, &object) == 0;
+  return made ? static_cast<PyObject*>(object) : nullptr;
 }
 
 PyObject* Consume(PyObject* capsule, PyObject* dtype_code) {

@@ -7,9 +7,6 @@
 
 namespace pullback::python {
 
-inline constexpr const char* kVersionedCapsule = "dltensor_versioned";
-inline constexpr const char* kLegacyCapsule = "dltensor";
-
 // A context is a capsule.
 PyObject* WrapContext(pbk_context* context);
 pbk_context* ContextOf(PyObject* capsule);
@@ -32,6 +29,12 @@ PyObject* DescribeSpec(const pbk_tensor_spec* spec);
 // A DLPack capsule, which runs the deleter unless it is consumed.
 PyObject* WrapManaged(DLManagedTensorVersioned* managed);
 PyObject* WrapManaged(DLManagedTensor* managed);
+
+// A framework's table of DLPack functions, from its capsule.
+const DLPackExchangeAPI* TableOf(PyObject* exchange_table);
+
+// Shares a Block with the framework of that table, as one of its tensors.
+PyObject* ExportThrough(PyObject* exchange_table, const pbk_tensor* tensor);
 
 // Consumes either kind of DLPack capsule, and returns (Block, whether its producer would see a
 // write and allows it). A dtype_code other than None replaces the capsule's own.

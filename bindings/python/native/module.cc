@@ -28,12 +28,10 @@ PyObject* Connect(PyObject* make_error, PyObject* borrow, PyObject* direct_types
       .direct_types = Py_NewRef(direct_types),
       .block_type = MakeBlockType(),
       .dlpack_name = PyUnicode_InternFromString("__dlpack__"),
-      .dlpack_keywords = Py_BuildValue("{N(ii)}", PyUnicode_InternFromString("max_version"),
-                                       DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION),
+      .array_struct_name = PyUnicode_InternFromString("__array_struct__"),
       .is_neg_name = PyUnicode_InternFromString("is_neg"),
       .is_conj_name = PyUnicode_InternFromString("is_conj"),
       .storage_offset_name = PyUnicode_InternFromString("storage_offset"),
-      .empty_tuple = PyTuple_New(0),
   };
   // Not Py_RETURN_NONE: with the headers of 3.12 it takes no reference, which 3.11 needs.
   return PyErr_Occurred() != nullptr ? nullptr : Py_NewRef(Py_None);

@@ -36,11 +36,10 @@ struct Module {
   PyObject* direct_types;  // {type that needs no Python to be read: its exchange table or None}
   PyObject* block_type;
   PyObject* dlpack_name;
-  PyObject* dlpack_keywords;
+  PyObject* array_struct_name;
   PyObject* is_neg_name;
   PyObject* is_conj_name;
   PyObject* storage_offset_name;
-  PyObject* empty_tuple;
 };
 const Module& TheModule();
 PyObject* Connect(PyObject* make_error, PyObject* borrow, PyObject* direct_types);

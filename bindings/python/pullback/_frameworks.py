@@ -161,7 +161,7 @@ class Torch(Framework):
 
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
-        table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
+        self._table = table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
         for plain in (torch.Tensor, torch.nn.Parameter):
             _by_type[plain] = self
             if table is not None:
@@ -213,6 +213,8 @@ class Torch(Framework):
         return self._torch.empty_strided(shape, strides, dtype=dtype, device=f"npu:{call.device}")
 
     def wrap(self, block: Block) -> Array:
+        if self._table is not None:
+            return _native.export_through(self._table, block)
         return self._torch.utils.dlpack.from_dlpack(_native.pbk_tensor_export_legacy(block)[0])
 
     def _export(self, tensor: Any) -> object:

@@ -35,7 +35,7 @@ View WithAColumn(Queue& queue, const View& view) {
 
 // With batch_sizes, every sequence tensor but y is [steps * slots, features].
 View SequenceOperand(Queue& queue, const Layer& layer, const View& sequence) {
-  const View view = WithAColumn(queue, sequence);
+  View view = WithAColumn(queue, sequence);
   if (!layer.batch_sizes) return view;
   return Reshaped(view, {view.shape[0] * view.shape[1], view.shape[2]});
 }

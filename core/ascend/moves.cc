@@ -11,6 +11,8 @@ constinit Operator<View, View> inplace_copy("aclnnInplaceCopy", OperatorLibrary:
 constinit Operator<View, View, Scalar> inplace_add("aclnnInplaceAdd", OperatorLibrary::kMath);
 constinit Operator<View, Dims, bool, DType, View> reduce_sum("aclnnReduceSum",
                                                              OperatorLibrary::kMath);
+constinit Operator<View, int64_t, View, View> index_select("aclnnIndexSelect",
+                                                           OperatorLibrary::kNn);
 constinit Operator<View> inplace_zero("aclnnInplaceZero", OperatorLibrary::kMath);
 
 // The widest integer that tiles the elements of both views.
@@ -72,6 +74,10 @@ void Sum(Queue& queue, const View& terms, const Dims& axes, const View& sums) {
   const View room = sums.dtype == kFloat32 ? sums : queue.Scratch(kFloat32, sums.shape);
   queue.Launch(reduce_sum, terms, axes, /*keep_axes=*/false, kFloat32, room);
   Deliver(queue, room, sums);
+}
+
+void Gather(Queue& queue, const View& from, int64_t axis, const View& indices, const View& to) {
+  queue.Launch(index_select, from, axis, indices, to);
 }
 
 void ViewAsIntegers(View& a, View& b) {

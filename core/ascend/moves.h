@@ -17,6 +17,9 @@ void Add(Queue& queue, const View& addend, const View& total, double scale = 1);
 // Adds up `axes` of a float tensor, which is not empty, in float32. `sums` lacks those axes.
 void Sum(Queue& queue, const View& terms, const Dims& axes, const View& sums);
 
+// Slice i of `to` along `axis` is slice indices[i] of `from`. No tensor may be empty.
+void Gather(Queue& queue, const View& from, int64_t axis, const View& indices, const View& to);
+
 // Turns two views of one dtype into integers, which every chip can move, along a new last axis.
 void ViewAsIntegers(View& a, View& b);
 

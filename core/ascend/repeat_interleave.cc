@@ -18,9 +18,6 @@ constinit Operator<View, View, int64_t, int64_t, View> repeat("aclnnRepeatInterl
 // grad, repeats, axis, grad_x. CANN documents it, and configures its kernel, only for the 950.
 constinit Operator<View, View, int64_t, View> repeat_grad("aclnnRepeatInterleaveGrad",
                                                           OperatorLibrary::kNn, k950);
-// x, axis, indices, out
-constinit Operator<View, int64_t, View, View> index_select("aclnnIndexSelect",
-                                                           OperatorLibrary::kNn);
 
 constexpr int kSliceAxis = 1;
 
@@ -68,7 +65,7 @@ void Repeat(Queue& queue, View x, const Runs& runs, View out) {
   }
   Integers sources;
   for (int64_t i = 0; i < runs.count; ++i) sources.resize(runs.Start(i + 1), i);
-  queue.Launch(index_select, x, kSliceAxis, Upload(queue, std::move(sources)), out);
+  Gather(queue, x, kSliceAxis, Upload(queue, std::move(sources)), out);
 }
 
 void SumEqualRuns(Queue& queue, const View& grad, int64_t length, const View& sums) {
@@ -91,7 +88,7 @@ void SumUnequalRuns(Queue& queue, const View& grad, const Runs& runs, const View
     for (int64_t j = runs.Start(run); j < runs.Start(run + 1); ++j) sources.push_back(j);
   }
   const View sorted = queue.Scratch(grad.dtype, grad.shape);
-  queue.Launch(index_select, grad, kSliceAxis, Upload(queue, std::move(sources)), sorted);
+  Gather(queue, grad, kSliceAxis, Upload(queue, std::move(sources)), sorted);
 
   const View sums = queue.Scratch(grad.dtype, grad_x.shape);
   for (int64_t first = 0, start = 0; first < runs.count;) {
@@ -103,7 +100,7 @@ void SumUnequalRuns(Queue& queue, const View& grad, const Runs& runs, const View
     first = end;
     start += slices;
   }
-  queue.Launch(index_select, sums, kSliceAxis, Upload(queue, std::move(places)), grad_x);
+  Gather(queue, sums, kSliceAxis, Upload(queue, std::move(places)), grad_x);
 }
 
 void SumRuns(Queue& queue, const View& grad, const Runs& runs, const View& grad_x) {

@@ -6,9 +6,6 @@
 namespace pullback::ascend {
 namespace {
 
-constinit Operator<View, int64_t, View, View> index_select("aclnnIndexSelect",
-                                                           OperatorLibrary::kNn);
-
 // CANN takes no negative stride, so the elements are read in the order of memory, and then each
 // such axis is turned round.
 View WithoutNegativeStrides(Queue& queue, const View& view) {
@@ -27,7 +24,7 @@ View WithoutNegativeStrides(Queue& queue, const View& view) {
     const int64_t size = view.shape[static_cast<int>(axis)];
     const View backwards = UploadTable(queue, size, [&](int64_t i) { return size - 1 - i; });
     const View turned = queue.Scratch(view.dtype, view.shape);
-    queue.Launch(index_select, result, axis, backwards, turned);
+    Gather(queue, result, axis, backwards, turned);
     result = turned;
   }
   return result;
@@ -78,7 +75,7 @@ void RowMap::Apply(const View& from, const View& to, const OptionalView& filler)
   Transfer(*queue_, from, Reshaped(Slice(pool, 0, filler_rows_, rows), from.shape));
 
   const View room = DenseRoom(*queue_, to, kFloat32);
-  queue_->Launch(index_select, pool, 0, *table_, Reshaped(room, {table_->count(), width}));
+  Gather(*queue_, pool, 0, *table_, Reshaped(room, {table_->count(), width}));
   Transfer(*queue_, room, to);
 }
 

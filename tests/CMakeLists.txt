@@ -6,6 +6,8 @@ add_library(pullback_reference STATIC ${reference_sources})
 target_include_directories(pullback_reference PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(pullback_reference PRIVATE -O2)
 
+add_subdirectory(cann)
+
 # The harness, with the main() of every suite.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(pullback_test_support STATIC ${support_sources})

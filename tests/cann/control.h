@@ -6,12 +6,12 @@
  *   <build>/tests/cann/old/lib64    libascendcl, libnnopbase, libopapi
  *
  * CMake has the two homes as CANN_STAND_IN_HOME and CANN_STAND_IN_OLD_HOME, and the target
- * `cann_libraries` builds both. The environment says what to pose as, and is read at first use:
+ * `cann_libraries` builds both. The environment says what to pose as, and is read when they load:
  *
  *   CANN_STAND_IN_SOC        The chip's name: Ascend910B4.
  *   CANN_STAND_IN_VERSION    As aclsysGetVersionNum gives it: 90100000, which is 9.1.0.
  *   CANN_STAND_IN_DEVICES    How many: 2.
- *   CANN_STAND_IN_MISSING    Symbols, with commas between, for which dlsym gives NULL.
+ *   CANN_STAND_IN_MISSING    Symbols, with commas between, for which dlsym fails.
  *   CANN_STAND_IN_NO_KERNEL  Operators, such as aclnnRepeatInterleaveGrad, that resolve but whose
  *                            first phase returns 561003.
  *

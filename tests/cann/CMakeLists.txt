@@ -1,0 +1,40 @@
+# A stand-in for CANN's shared libraries. control.h says how to use it. Nothing here is installed.
+set(home ${CMAKE_CURRENT_BINARY_DIR}/home)
+set(old_home ${CMAKE_CURRENT_BINARY_DIR}/old)
+set(CANN_STAND_IN_HOME ${home} PARENT_SCOPE)
+set(CANN_STAND_IN_OLD_HOME ${old_home} PARENT_SCOPE)
+add_compile_options(-O1 -Wno-missing-field-initializers)
+
+# The state that all the libraries share.
+file(GLOB sources CONFIGURE_DEPENDS core/*.cc)
+add_library(cann_stand_in SHARED ${sources} ../support/dtype.cc)
+target_include_directories(cann_stand_in PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(cann_stand_in SYSTEM PUBLIC ${DLPACK_INCLUDE_DIR})
+target_link_libraries(cann_stand_in PRIVATE pullback_reference Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(cann_stand_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${home}/lib64)
+
+foreach(part runtime base nn math)
+  file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cc)
+  add_library(cann_${part} OBJECT ${sources})
+  target_link_libraries(cann_${part} PUBLIC cann_stand_in pullback_reference)
+  set_target_properties(cann_${part} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+endforeach()
+
+add_custom_target(cann_libraries)
+function(add_cann_library folder name)
+  cmake_path(GET folder FILENAME prefix)
+  set(target cann_${prefix}_${name})
+  add_library(${target} MODULE)
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name}
+                                             LIBRARY_OUTPUT_DIRECTORY ${folder}/lib64)
+  add_dependencies(cann_libraries ${target})
+endfunction()
+
+add_cann_library(${home} acl_rt cann_runtime)
+add_cann_library(${home} nnopbase cann_base)
+add_cann_library(${home} opapi_nn cann_nn)
+add_cann_library(${home} opapi_math cann_math)
+add_cann_library(${old_home} ascendcl cann_runtime)
+add_cann_library(${old_home} nnopbase cann_base)
+add_cann_library(${old_home} opapi cann_nn cann_math)

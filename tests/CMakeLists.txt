@@ -12,7 +12,11 @@ add_subdirectory(cann)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(pullback_test_support STATIC ${support_sources})
 target_link_libraries(pullback_test_support
-                      PUBLIC pullback pullback_reference Boost::unit_test_framework Threads::Threads)
+                      PUBLIC pullback pullback_reference cann_stand_in Boost::unit_test_framework
+                             Threads::Threads)
+add_dependencies(pullback_test_support cann_libraries)
+# An old-style run path would lead dlopen to the stand-in, whatever LD_LIBRARY_PATH says.
+target_link_options(pullback_test_support PUBLIC LINKER:--enable-new-dtags)
 # Designated initialisers leave out the fields that keep their defaults.
 target_compile_options(pullback_test_support PRIVATE -O2 PUBLIC -Wno-missing-field-initializers)
 
@@ -25,11 +29,17 @@ function(pullback_add_suite name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
+# Runs a command with its tensors on the stand-in's NPU. Further arguments set the environment.
+function(pullback_add_npu_test name command)
+  add_test(NAME ${name} COMMAND ${command})
+  set(environment PULLBACK_TEST_DEVICE=npu LD_LIBRARY_PATH=${CANN_STAND_IN_HOME}/lib64 ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS npu)
+endfunction()
+
 pullback_add_suite(api)
-pullback_add_suite(batch_norm)
-pullback_add_suite(confusion_transpose)
-pullback_add_suite(lstm)
-pullback_add_suite(matmul)
-pullback_add_suite(repeat_interleave)
+foreach(op batch_norm confusion_transpose lstm matmul repeat_interleave)
+  pullback_add_suite(${op})
+  pullback_add_npu_test(${op}_npu ${op}_test)
+endforeach()
 
 add_subdirectory(abi)

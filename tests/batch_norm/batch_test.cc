@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(every_way_to_share_the_work) {
   for (const Shape& shape : LargeShapes()) BatchNormCase{.shape = shape}.Check(ForEachTarget);
 }
 
-BOOST_AUTO_TEST_CASE(same_bits_on_any_threads) {
+BOOST_AUTO_TEST_CASE(same_bits_on_any_threads, *CpuOnly("an NPU uses none of the threads")) {
   for (const Shape& shape : LargeShapes()) BatchNormCase{.shape = shape}.CheckSameBits();
   BatchNormCase{.shape = {9, 24, 31, 31}, .dtype = kBFloat16, .grad_layout = ChannelsLast}
       .CheckSameBits();

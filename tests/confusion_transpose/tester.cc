@@ -47,12 +47,14 @@ Tensor RandomBits(DLDataType dtype, const Shape& shape, const Layout& layout) {
 
 Op CopyOp(const Tensor& source, const Tensor& destination) {
   return [&](Call& call) {
+    call.Declare({.only_moves = true});
     return pbk_copy(call.context(), call.In(source), 0, call.Out(destination));
   };
 }
 
 Op TransposeCall::Compute() const {
   return [this](Call& call) {
+    call.Declare({.only_moves = true});
     const auto function = backward ? pbk_confusion_transpose_backward : pbk_confusion_transpose;
     return function(call.context(), call.In(input), perm.data(), perm.size(), shape.data(),
                     shape.size(), transpose_first, flags, call.Out(output));

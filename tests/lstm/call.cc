@@ -13,6 +13,12 @@ pbk_lstm_options OptionsOf(const LstmCall& lstm, Call& call) {
   options.batch_sizes = call.OnHost(lstm.batch_sizes);
   options.lengths = call.OnHost(lstm.lengths);
   options.resets = call.OnHost(lstm.resets);
+  // With a projection, each cell has 3 or 5 parameters rather than 2 or 4.
+  const int64_t cells = int64_t{options.num_layers} * (options.bidirectional != 0 ? 2 : 1);
+  call.Declare({.takes_negative_strides = true,
+                .has_projection = cells > 0 && std::ssize(lstm.params) / cells % 2 == 1,
+                .has_dropout = options.train != 0 && options.dropout > 0 && options.num_layers > 1,
+                .has_resets = options.resets != nullptr});
   return options;
 }
 

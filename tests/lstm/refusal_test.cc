@@ -51,8 +51,7 @@ void ExpectMismatchesRefused(const std::string& op_name, const Op& op,
       ExpectRefusalWith(op_name, name, op, *tensor, Output(kFloat32, wrong));
     }
     ExpectRefusalWith(op_name, name, op, *tensor, Output(kFloat64, shape));
-    ExpectRefusalWith(op_name, name, op, *tensor,
-                      tensor->Edited([](DLTensor& t) { t.device.device_type = kDLExtDev; }));
+    ExpectRefusalWith(op_name, name, op, *tensor, tensor->OnAnotherDevice());
   }
 }
 

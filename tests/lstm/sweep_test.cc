@@ -159,7 +159,7 @@ BOOST_AUTO_TEST_CASE(random_large_calls) {
   ForEachSeed(20, [](Random& random) { CheckLstm(DrawLstm(random, 70)); });
 }
 
-BOOST_AUTO_TEST_CASE(same_bits_on_any_threads) {
+BOOST_AUTO_TEST_CASE(same_bits_on_any_threads, *CpuOnly("an NPU uses none of the threads")) {
   Random random(0);
   const std::vector<LstmCase> cases = {{12, 37, 50, 70, kFloat32, 2, true},
                                        {6, 1, 40, 400},

@@ -5,6 +5,8 @@
 namespace pullback::test {
 namespace {
 
+constexpr const char* kUnread = "reading a tape's fingerprint would make the host wait for the NPU";
+
 void ExpectSameResults(const LstmCall& actual, const LstmCall& expected) {
   const std::vector<Tensor> results = actual.Results();
   for (size_t i = 0; i < results.size(); ++i) {
@@ -112,14 +114,14 @@ BOOST_AUTO_TEST_CASE(a_tape_of_the_wrong_size_is_refused) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_tape_that_no_forward_wrote_is_refused) {
+BOOST_AUTO_TEST_CASE(a_tape_that_no_forward_wrote_is_refused, *CpuOnly(kUnread)) {
   const LstmCall call = MakeLstm({});
   ExpectRefusal("lstm_backward", "tape", call.Backward());
   ExpectRefusal("lstm_gates", "tape", call.Gates());
 }
 
 // Each of these leaves every shape as it was.
-BOOST_AUTO_TEST_CASE(a_tape_from_other_options_is_refused) {
+BOOST_AUTO_TEST_CASE(a_tape_from_other_options_is_refused, *CpuOnly(kUnread)) {
   LstmCall made =
       MakeLstm({3, 3, 4, 5, kFloat32, 2, false, true, 0, 0.5, false, {3, 1, 2}, false, true});
   made.resets.SetValues(reference::Zeros({3, 3}));
@@ -142,7 +144,7 @@ BOOST_AUTO_TEST_CASE(a_tape_from_other_options_is_refused) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_tape_from_another_dtype_of_the_same_width_is_refused) {
+BOOST_AUTO_TEST_CASE(a_tape_from_another_dtype_of_the_same_width_is_refused, *CpuOnly(kUnread)) {
   LstmCall call = MakeLstm({.dtype = kBFloat16});
   call.tape = RunLstm(MakeLstm({.dtype = kFloat16})).tape;
   ExpectRefusal("lstm_backward", "tape", call.Backward());

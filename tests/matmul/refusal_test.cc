@@ -88,14 +88,9 @@ BOOST_AUTO_TEST_CASE(only_gradients_of_16_bit_inputs_may_be_float32) {
 }
 
 BOOST_AUTO_TEST_CASE(mixed_devices) {
-  for (const int type : {12, 21}) {
-    const auto move = [type](DLTensor& t) {
-      t.device.device_type = static_cast<DLDeviceType>(type);
-    };
-    RefuseForward("b", b, b.Edited(move));
-    RefuseForward("out", out, out.Edited(move));
-    RefuseBackward("grad_b", grad_b, grad_b.Edited(move));
-  }
+  RefuseForward("b", b, b.OnAnotherDevice());
+  RefuseForward("out", out, out.OnAnotherDevice());
+  RefuseBackward("grad_b", grad_b, grad_b.OnAnotherDevice());
 }
 
 BOOST_AUTO_TEST_CASE(overlapping_outputs) {

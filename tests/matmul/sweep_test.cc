@@ -168,7 +168,7 @@ BOOST_AUTO_TEST_CASE(random_large_calls) {
   ForEachSeed(60, [](Random& random) { CheckMatmul(DrawMatmul(random, 120)); });
 }
 
-BOOST_AUTO_TEST_CASE(same_bits_on_any_threads) {
+BOOST_AUTO_TEST_CASE(same_bits_on_any_threads, *CpuOnly("an NPU uses none of the threads")) {
   const std::vector<MatmulCase> cases = {{{56, 444}, {444, 56}},
                                          {{301, 530}, {530, 270}},
                                          {{301, 270}, {270, 200}, kBFloat16, true},

@@ -9,6 +9,8 @@
 namespace pullback::test {
 namespace {
 
+constexpr const char* kWhy = "the guard page is in host memory";
+
 // Memory that is followed by a page which faults when it is read.
 class Cliff {
  public:
@@ -41,7 +43,7 @@ class Cliff {
   uint8_t* memory_;
 };
 
-BOOST_FIXTURE_TEST_CASE(inputs_may_end_where_memory_does, Cliff) {
+BOOST_FIXTURE_TEST_CASE(inputs_may_end_where_memory_does, Cliff, *CpuOnly(kWhy)) {
   ForEachSeed(400, [&](Random& random) {
     const int64_t slices = random.Integer(1, 40);
     const Shape shape{slices, random.Pick({1, 1, 1, 2, 3, 5, 9, 17, 33})};
@@ -53,7 +55,7 @@ BOOST_FIXTURE_TEST_CASE(inputs_may_end_where_memory_does, Cliff) {
   });
 }
 
-BOOST_FIXTURE_TEST_CASE(so_may_the_last_of_many_lines, Cliff) {
+BOOST_FIXTURE_TEST_CASE(so_may_the_last_of_many_lines, Cliff, *CpuOnly(kWhy)) {
   RepeatCall call({{{64, 601}, Ragged(601, 3), 1}, kFloat16});
   ExpectSameAtEdge(call.Forward(), call.x, call.out);
 }

@@ -142,7 +142,8 @@ BOOST_AUTO_TEST_CASE(dtypes) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(an_output_over_the_counts) {
+BOOST_AUTO_TEST_CASE(an_output_over_the_counts,
+                     *CpuOnly("the counts are in another address space")) {
   x = Output(kInt64, {3});
   dim = 0;
   out = Integers(kInt64, {2, 0, 3, 0, 0});

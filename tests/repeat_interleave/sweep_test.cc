@@ -129,7 +129,7 @@ BOOST_AUTO_TEST_CASE(work_that_threads_share) {
   for (const Repetition& repetition : LargeRepetitions()) CheckRepeat({repetition}, ForEachTarget);
 }
 
-BOOST_AUTO_TEST_CASE(the_same_bits_on_any_threads) {
+BOOST_AUTO_TEST_CASE(the_same_bits_on_any_threads, *CpuOnly("an NPU uses none of the threads")) {
   for (const Repetition& repetition : LargeRepetitions()) {
     RepeatCall call({repetition});
     ExpectSameBitsOnAnyThreads([&](const Target& target) {

@@ -73,6 +73,7 @@ RepeatCall::RepeatCall(const RepeatCase& test_case)
 
 Op RepeatCall::Forward() const {
   return [this](Call& call) {
+    call.Declare({.only_moves = true});
     return pbk_repeat_interleave(call.context(), call.In(x), call.OnHost(repeats), dim, flags,
                                  call.Out(out));
   };

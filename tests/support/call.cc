@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
 
+#include "tests/cann/control.h"
+#include "tests/support/npu.h"
+
 namespace pullback::test {
 namespace {
 
@@ -14,7 +17,9 @@ Tensor DropData(const Tensor& tensor) {
 
 DLTensor* Call::Add(const Tensor& tensor, bool is_output) {
   if (!tensor) return nullptr;
-  Argument& argument = arguments_.emplace_back(Argument{tensor, is_output, tensor.storage()});
+  Argument& argument =
+      arguments_.emplace_back(Argument{tensor, is_output, tensor.storage().host()});
+  if (tensor.is_on_npu()) tensor.storage().Upload();
   argument.descriptor = argument.tensor.Descriptor();
   return &argument.descriptor;
 }
@@ -34,13 +39,37 @@ const DLTensor* const* Call::WithoutData(const std::vector<Tensor>& tensors) {
   return In(dropped);
 }
 
+std::vector<Tensor> Call::DeviceTensors() const {
+  std::vector<Tensor> tensors;
+  for (const Argument& argument : arguments_) {
+    if (argument.tensor.is_on_npu()) tensors.push_back(argument.tensor);
+  }
+  return tensors;
+}
+
+std::vector<Tensor> Call::Outputs() const {
+  std::vector<Tensor> tensors;
+  for (const Argument& argument : arguments_) {
+    if (argument.is_output) tensors.push_back(argument.tensor);
+  }
+  return tensors;
+}
+
+void Call::Finish() const {
+  if (!OnNpu()) return;
+  RequireOk(pbk_context_synchronize(context_));
+  BOOST_TEST(cann_count(CANN_QUEUED_WORK) == 0);
+  ExpectNoViolation();
+  for (const Tensor& tensor : DeviceTensors()) tensor.storage().Download();
+}
+
 void Call::ExpectOnlyOutputsWritten() {
   for (const Argument& output : arguments_) {
     if (!output.is_output) continue;
-    const Bytes& storage = output.tensor.storage();
+    const Bytes& storage = output.tensor.storage().host();
     const int64_t size = ElementSize(output.tensor.dtype());
     for (Argument& argument : arguments_) {
-      if (&argument.tensor.storage() != &storage) continue;
+      if (&argument.tensor.storage().host() != &storage) continue;
       for (const int64_t position : output.tensor.ElementPositions()) {
         std::copy_n(&storage[position], size, &argument.storage_before[position]);
       }
@@ -51,7 +80,7 @@ void Call::ExpectOnlyOutputsWritten() {
 
 void Call::ExpectNothingWritten() const {
   for (const Argument& argument : arguments_) {
-    if (argument.tensor.storage() == argument.storage_before) continue;
+    if (argument.tensor.storage().host() == argument.storage_before) continue;
     BOOST_ERROR("a stray write in or near the " << (argument.is_output ? "output " : "input ")
                                                 << ToString(argument.tensor));
   }

@@ -9,6 +9,7 @@
 
 #include "tests/support/call.h"
 #include "tests/support/compare.h"
+#include "tests/support/npu.h"
 #include "tests/support/random.h"
 #include "tests/support/refusal.h"
 #include "tests/support/target.h"

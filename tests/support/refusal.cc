@@ -85,6 +85,7 @@ void ExpectRefusal(const std::string& op_name, const std::string& argument, cons
                       op_name << " should refuse " << argument << " with code " << code
                               << ", but gave code " << pbk_error_code(error.get()) << " \""
                               << message << '"');
+  call.Finish();
   if (error) call.ExpectNothingWritten();
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "tests/support/compare.h"
+#include "tests/support/npu.h"
 
 namespace pullback::test {
 namespace {
@@ -47,6 +48,7 @@ std::vector<std::string> Isas() {
 
 void ForEach(std::initializer_list<int32_t> thread_counts,
              const std::function<void(const Target&)>& check) {
+  if (OnNpu()) return check(DefaultTarget());
   for (const std::string& isa : Isas()) {
     for (const int32_t threads : thread_counts) {
       const Target& target = KeptTarget(isa, threads);
@@ -78,7 +80,10 @@ std::string Target::name() const {
 
 void Target::Run(const Op& op) const {
   Call call(context());
+  const NpuWatch watch(context());
   RequireOk(op(call));
+  if (OnNpu()) watch.ExpectOrdinary(call);
+  call.Finish();
   call.ExpectOnlyOutputsWritten();
 }
 

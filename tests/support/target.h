@@ -35,7 +35,8 @@ class Target {
   // Such as "avx2, 5 threads".
   std::string name() const;
 
-  // The op must succeed, and write to nothing but the elements of its outputs.
+  // The op must succeed, and write to nothing but the elements of its outputs. On the NPU it must
+  // also keep CANN's rules, and take the ordinary path.
   void Run(const Op& op) const;
 
  private:
@@ -46,6 +47,7 @@ class Target {
 const Target& DefaultTarget();
 
 // Each instruction set that this CPU has, at 1, 2 and 5 threads. A failure prints the target.
+// On the NPU, this and the next have the default target alone.
 void ForEachTarget(const std::function<void(const Target&)>& check);
 // Each instruction set once: for sweeps of calls too small to be shared among threads.
 void ForEachIsa(const std::function<void(const Target&)>& check);
@@ -53,7 +55,8 @@ void ForEachIsa(const std::function<void(const Target&)>& check);
 using Targets = decltype(&ForEachTarget);
 
 // On each instruction set, `compute` returns fresh outputs with the same bits at 1, 2, 3 and 8
-// threads, and on a host's parallel_for that runs the tasks one by one, last first.
+// threads, and on a host's parallel_for that runs the tasks one by one, last first. For the CPU
+// only.
 void ExpectSameBitsOnAnyThreads(const std::function<std::vector<Tensor>(const Target&)>& compute);
 
 }  // namespace pullback::test

@@ -5,6 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "tests/cann/control.h"
+#include "tests/support/npu.h"
+
 namespace pullback::test {
 namespace {
 
@@ -15,6 +18,16 @@ constexpr uint8_t kNanByte = 0xFF;
 constexpr uint8_t kOutputGuard = 0xA5;
 
 }  // namespace
+
+uint8_t* Storage::device() {
+  if (twin_ == nullptr) twin_.reset(cann_allocate(0, host_.size() + kAlignment), cann_free);
+  return static_cast<uint8_t*>(twin_.get()) +
+         reinterpret_cast<uintptr_t>(host_.data()) % kAlignment;
+}
+
+void Storage::Upload() { cann_write(device(), host_.data(), host_.size()); }
+
+void Storage::Download() { cann_read(host_.data(), device(), host_.size()); }
 
 Tensor::Tensor(DLDataType dtype, Shape shape, Layout layout, uint8_t guard)
     : dtype_(dtype), shape_(std::move(shape)), layout_(std::move(layout)) {
@@ -28,8 +41,8 @@ Tensor::Tensor(DLDataType dtype, Shape shape, Layout layout, uint8_t guard)
   }
   const int64_t front = kGuardSize + layout_.offset * size;
   const int64_t body = (layout_.misalignment + below + 1 + above) * size;
-  storage_ = std::make_shared<Bytes>(front + kAlignment + body + kGuardSize, guard);
-  const auto address = reinterpret_cast<intptr_t>(storage_->data()) + front;
+  storage_ = std::make_shared<Storage>(front + kAlignment + body + kGuardSize, guard);
+  const auto address = reinterpret_cast<intptr_t>(storage_->host().data()) + front;
   origin_ = front + (-address & (kAlignment - 1)) + (layout_.misalignment + below) * size;
   SetBytes(Bytes(reference::ElementCount(shape_) * size, kNanByte));
 }
@@ -53,7 +66,7 @@ std::vector<int64_t> Tensor::ElementPositions() const {
 
 Array Tensor::Part(int64_t part) const {
   const DLDataType dtype = PartDType(dtype_);
-  const uint8_t* base = storage_->data() + part * ElementSize(dtype);
+  const uint8_t* base = storage_->host().data() + part * ElementSize(dtype);
   const std::vector<int64_t> positions = ElementPositions();
   Array array = reference::Zeros(shape_);
   for (int64_t i = 0; i < array.size(); ++i) array[i] = Decode(dtype, base + positions[i]);
@@ -69,7 +82,7 @@ Bytes Tensor::bytes() const {
   const std::vector<int64_t> positions = ElementPositions();
   Bytes bytes(positions.size() * size);
   for (size_t i = 0; i < positions.size(); ++i) {
-    std::memcpy(&bytes[i * size], &storage()[positions[i]], size);
+    std::memcpy(&bytes[i * size], &storage_->host()[positions[i]], size);
   }
   return bytes;
 }
@@ -79,7 +92,7 @@ void Tensor::SetValues(const Array& values, const Array& imaginary) const {
   const std::vector<int64_t> positions = ElementPositions();
   if (values.values.size() != positions.size()) throw std::length_error("wrong number of values");
   for (int64_t i = 0; i < values.size(); ++i) {
-    uint8_t* element = &storage()[positions[i]];
+    uint8_t* element = &storage_->host()[positions[i]];
     Encode(dtype, values[i], element);
     if (IsComplex(dtype_)) {
       Encode(dtype, imaginary.values.empty() ? 0 : imaginary[i], element + ElementSize(dtype));
@@ -92,7 +105,7 @@ void Tensor::SetBytes(const Bytes& bytes) const {
   const std::vector<int64_t> positions = ElementPositions();
   if (bytes.size() != positions.size() * size) throw std::length_error("wrong number of bytes");
   for (size_t i = 0; i < positions.size(); ++i) {
-    std::memcpy(&storage()[positions[i]], &bytes[i * size], size);
+    std::memcpy(&storage_->host()[positions[i]], &bytes[i * size], size);
   }
 }
 
@@ -110,18 +123,31 @@ Tensor Tensor::Edited(std::function<void(DLTensor&)> edit) const {
   return edited;
 }
 
+Tensor Tensor::OnHost() const {
+  Tensor same = *this;
+  same.stays_on_host_ = true;
+  return same;
+}
+
+Tensor Tensor::OnAnotherDevice() const {
+  return Edited([](DLTensor& tensor) { tensor.device.device_type = OnNpu() ? kDLCPU : kDLExtDev; });
+}
+
+bool Tensor::is_on_npu() const { return OnNpu() && !stays_on_host_; }
+
 DLTensor Tensor::Descriptor() const {
   const auto pointer = [](const Shape& sizes) {
     return sizes.empty() ? nullptr : const_cast<int64_t*>(sizes.data());
   };
-  DLTensor descriptor{.device = {kDLCPU, 0},
+  DLTensor descriptor{.device = {is_on_npu() ? kDLExtDev : kDLCPU, 0},
                       .ndim = static_cast<int32_t>(shape_.size()),
                       .dtype = dtype_,
                       .shape = pointer(shape_),
                       .strides = pointer(layout_.strides)};
   if (std::ranges::count(shape_, 0) == 0) {
     descriptor.byte_offset = layout_.offset * ElementSize(dtype_);
-    descriptor.data = storage_->data() + origin_ - descriptor.byte_offset;
+    descriptor.data = (is_on_npu() ? storage_->device() : storage_->host().data()) + origin_ -
+                      descriptor.byte_offset;
   }
   if (edit_) edit_(descriptor);
   return descriptor;

@@ -1,4 +1,4 @@
-// A host tensor of any dtype and layout, with guard bytes round it and in its gaps.
+// A tensor of any dtype and layout, with guard bytes round it and in its gaps.
 #ifndef PULLBACK_TESTS_SUPPORT_TENSOR_H_
 #define PULLBACK_TESTS_SUPPORT_TENSOR_H_
 
@@ -14,6 +14,22 @@
 namespace pullback::test {
 
 using Bytes = std::vector<uint8_t>;
+
+// A tensor's memory. On the NPU it has a twin in device memory, of the same alignment.
+class Storage {
+ public:
+  Storage(size_t size, uint8_t fill) : host_(size, fill) {}
+
+  Bytes& host() { return host_; }
+  uint8_t* device();
+  // Each acts at once, whatever is queued.
+  void Upload();
+  void Download();
+
+ private:
+  Bytes host_;
+  std::shared_ptr<void> twin_;
+};
 
 // A handle: copies share the memory. A default one is absent, and reaches the library as NULL.
 class Tensor {
@@ -41,11 +57,16 @@ class Tensor {
   Tensor View(Shape shape, Shape strides = {}, int64_t first = 0) const;
   // The same tensor, whose descriptor is edited on its way to the library: for bad arguments.
   Tensor Edited(std::function<void(DLTensor&)> edit) const;
+  // The same tensor, which reaches the library in host memory wherever the suite runs.
+  Tensor OnHost() const;
+  // The same tensor, which claims to be on the NPU in a run on the CPU, and the other way round.
+  Tensor OnAnotherDevice() const;
+  bool is_on_npu() const;
 
   // Points into this handle. Empty tensors have NULL data, and rank 0 a NULL shape.
   DLTensor Descriptor() const;
   // All the memory, guards included, and where in it each element starts, in row-major order.
-  Bytes& storage() const { return *storage_; }
+  Storage& storage() const { return *storage_; }
   std::vector<int64_t> ElementPositions() const;
 
  private:
@@ -55,7 +76,8 @@ class Tensor {
   DLDataType dtype_{};
   Shape shape_;
   Layout layout_;
-  std::shared_ptr<Bytes> storage_;
+  std::shared_ptr<Storage> storage_;
+  bool stays_on_host_ = false;
   int64_t origin_ = 0;  // The byte of the storage at which the first element starts.
   std::function<void(DLTensor&)> edit_;
 };

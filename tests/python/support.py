@@ -153,14 +153,19 @@ def assert_same_bits(actual, expected):
     assert actual.tobytes() == expected.tobytes()
 
 
-def run_python(script, *options):
+# The environment in which a new process finds the stand-in for CANN.
+STAND_IN = {"LD_LIBRARY_PATH": str(Path(pullback.__file__).parents[2] / "tests/cann/home/lib64")}
+
+
+def run_python(script, *options, **environment):
     """Runs a script in a fresh interpreter, which must end cleanly and silently."""
     package_path = str(Path(pullback.__file__).parents[1])
     done = subprocess.run(
         [sys.executable, *options, "-c", textwrap.dedent(script)],
-        env={**os.environ, "PYTHONPATH": package_path},
+        env={**os.environ, "PYTHONPATH": package_path, **environment},
         capture_output=True,
         text=True,
         timeout=120,
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout + done.stderr
+    return done.stdout

@@ -40,9 +40,9 @@ class Inputs:
         """Activations, weights or gradients."""
         return self._uniform(shape, self._dtype, -0.5)
 
-    def statistics(self, *shape: int) -> pullback.Tensor:
-        """Positive numbers in float32."""
-        return self._uniform(shape, "float32", 0.5)
+    def positive(self, *shape: int, dtype: str | None = None) -> pullback.Tensor:
+        """Statistics."""
+        return self._uniform(shape, dtype or self._dtype, 0.5)
 
     def _uniform(self, shape: tuple[int, ...], dtype: str, low: float) -> pullback.Tensor:
         values = [low + self._random.random() for _ in range(math.prod(shape))]
@@ -81,11 +81,11 @@ def _lstm_backward_from_gates(t: Inputs) -> tuple[Any, ...]:
 
 
 def _per_channel(t: Inputs, count: int) -> list[pullback.Tensor]:
-    return [t.statistics(_CHANNELS) for _ in range(count)]
+    return [t.positive(_CHANNELS, dtype="float32") for _ in range(count)]
 
 
 def _per_rank(t: Inputs) -> list[pullback.Tensor]:
-    return [t.statistics(len(_COUNTS), _CHANNELS) for _ in range(2)]
+    return [t.positive(len(_COUNTS), _CHANNELS) for _ in range(2)]
 
 
 # The arguments of each op, which the first word names.

@@ -91,17 +91,17 @@ struct SynchronisedStep {
   Array grad_x;
 };
 
-// One channel in float64, with running statistics of 10 and 20 that move half way.
-GatherStats Gathered(const std::vector<double>& mean, const std::vector<double>& invstd,
-                     const Shape& counts, double eps) {
+// One channel, with running statistics of 10 and 20 that move half way.
+GatherStats Gathered(DLDataType dtype, const std::vector<double>& mean,
+                     const std::vector<double>& invstd, const Shape& counts, double eps) {
   const Shape shape{std::ssize(counts), 1};
-  const GatherStats gather{.mean = Input(kFloat64, {shape, mean}),
-                           .invstd = Input(kFloat64, {shape, invstd}),
+  const GatherStats gather{.mean = Input(dtype, {shape, mean}),
+                           .invstd = Input(dtype, {shape, invstd}),
                            .counts = Integers(kInt64, counts),
-                           .running_mean = Input(kFloat64, {{1}, {10}}),
-                           .running_var = Input(kFloat64, {{1}, {20}}),
-                           .global_mean = Output(kFloat64, {1}),
-                           .global_invstd = Output(kFloat64, {1}),
+                           .running_mean = Input(dtype, {{1}, {10}}),
+                           .running_var = Input(dtype, {{1}, {20}}),
+                           .global_mean = Output(dtype, {1}),
+                           .global_invstd = Output(dtype, {1}),
                            .momentum = 0.5,
                            .eps = eps};
   DefaultTarget().Run(gather);
@@ -109,14 +109,19 @@ GatherStats Gathered(const std::vector<double>& mean, const std::vector<double>&
 }
 
 // global_mean, global_invstd, running_mean and running_var, of one channel.
-void ExpectGathered(const GatherStats& gather, const std::vector<double>& expected,
-                    double bound = 1e-12) {
+void ExpectGathered(const GatherStats& gather, const std::vector<double>& expected, double bound) {
   Array results{{4}, {}};
   for (const Tensor& result :
        {gather.global_mean, gather.global_invstd, gather.running_mean, gather.running_var}) {
     Append(results, result);
   }
   ExpectNear("the statistics", results, {{4}, expected}, bound);
+}
+
+void CheckGather(const std::vector<double>& mean, const std::vector<double>& invstd,
+                 const Shape& counts, double eps, const std::vector<double>& expected) {
+  ExpectGathered(Gathered(kFloat32, mean, invstd, counts, eps), expected, 1e-6);
+  ExpectGathered(Gathered(kFloat64, mean, invstd, counts, eps), expected, 1e-12);
 }
 
 }  // namespace
@@ -202,27 +207,43 @@ BOOST_AUTO_TEST_CASE(a_single_rank_may_be_one_dimensional) {
 }
 
 BOOST_AUTO_TEST_CASE(an_empty_rank_may_hold_anything) {
-  ExpectGathered(Gathered({NAN, 4, INFINITY}, {NAN, 0.5, 0}, {0, 2, 0}, 0), {4, 0.5, 7, 14});
+  CheckGather({NAN, 4, INFINITY}, {NAN, 0.5, 0}, {0, 2, 0}, 0, {4, 0.5, 7, 14});
+  CheckGather({2, NAN, 6, 6}, {0, NAN, 0, 0}, {2, 0, 1, 1}, 0, {4, 0.5, 7, 10 + 8.0 / 3});
 }
 
 BOOST_AUTO_TEST_CASE(too_few_elements_leave_the_running_statistics) {
-  ExpectGathered(Gathered({4}, {2}, {1}, 0.25), {4, 2, 7, 20});
-  ExpectGathered(Gathered({4}, {2}, {0}, 0.25), {0, 0, 10, 20});
-  ExpectGathered(Gathered({}, {}, {}, 0.25), {0, 0, 10, 20});
+  CheckGather({4}, {2}, {1}, 0.25, {4, 2, 7, 20});
+  CheckGather({4}, {2}, {0}, 0.25, {0, 0, 10, 20});
+  CheckGather({}, {}, {}, 0.25, {0, 0, 10, 20});
 }
 
 BOOST_AUTO_TEST_CASE(a_rank_has_no_negative_variance) {
-  ExpectGathered(Gathered({4}, {2.001}, {2}, 0.25), {4, 2, 7, 10});
+  CheckGather({4}, {2.001}, {2}, 0.25, {4, 2, 7, 10});
 }
 
 BOOST_AUTO_TEST_CASE(constant_ranks_need_no_eps) {
-  ExpectGathered(Gathered({2, 6}, {0, 0}, {1, 1}, 0), {4, 0.5, 7, 14});
+  CheckGather({2, 6}, {0, 0}, {1, 1}, 0, {4, 0.5, 7, 14});
+  CheckGather({4, 4}, {0, 0}, {1, 1}, 0, {4, 0, 7, 10});
+}
+
+BOOST_AUTO_TEST_CASE(either_running_statistic_may_come_alone) {
+  for (const auto& [running, expected] :
+       {std::pair(&GatherStats::running_mean, 7.0), std::pair(&GatherStats::running_var, 9.0)}) {
+    GatherStats gather{.mean = Input(kFloat32, {{1}, {4}}),
+                       .invstd = Input(kFloat32, {{1}, {0.5}}),
+                       .counts = Integers(kInt64, {2}),
+                       .momentum = 0.5,
+                       .eps = 0};
+    gather.*running = Input(kBFloat16, {{1}, {10}});
+    DefaultTarget().Run(gather);
+    ExpectEqual("the running statistic", gather.*running, {{1}, {expected}});
+  }
 }
 
 BOOST_AUTO_TEST_CASE(counts_are_exact_beyond_float32) {
   // The mean is 1 / (2^41 + 1) of the way from the middle to the larger rank.
   constexpr int64_t kCount = int64_t{1} << 40;
-  const GatherStats gather = Gathered({-0x1p41, 0x1p41}, {1, 1}, {kCount, kCount + 1}, 0);
+  const GatherStats gather = Gathered(kFloat64, {-0x1p41, 0x1p41}, {1, 1}, {kCount, kCount + 1}, 0);
   ExpectNear("global_mean", gather.global_mean.values(), {{1}, {1}}, 1e-3);
 }
 

@@ -2,6 +2,7 @@
 #ifndef PULLBACK_TESTS_CANN_CORE_CHANNELS_H_
 #define PULLBACK_TESTS_CANN_CORE_CHANNELS_H_
 
+#include <cmath>
 #include <initializer_list>
 
 #include "tests/cann/core/operator.h"
@@ -16,6 +17,12 @@ inline void RequireChannels(const Tensor& input, std::initializer_list<OptionalT
     Require(!vector || (vector->IsFloat() && vector->shape == Shape{input.shape[1]}),
             "expected one float for each channel");
   }
+}
+
+// Unlike PyTorch, CANN promises no 0 in place of 1 / sqrt(0).
+inline Array PlainInvstd(Array variance, double eps) {
+  for (double& value : variance.values) value = 1 / std::sqrt(value + eps);
+  return variance;
 }
 
 }  // namespace pullback::cann

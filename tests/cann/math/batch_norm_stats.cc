@@ -14,7 +14,8 @@ Work BatchNormStats(const Tensor& input, double eps, const Tensor& mean, const T
   return {[=] {
     const reference::BatchStats stats = reference::BatchNormStats(input.Read(), eps);
     mean.Write(stats.mean);
-    invstd.Write(input.size() > 0 ? stats.invstd : reference::Full(invstd.shape, NAN));
+    invstd.Write(input.size() > 0 ? PlainInvstd(stats.variance, eps)
+                                  : reference::Full(invstd.shape, NAN));
   }};
 }
 

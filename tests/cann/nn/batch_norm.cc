@@ -47,9 +47,11 @@ Work BatchNormGatherStatsWithCounts(const Tensor& input, const Tensor& mean, con
   return {[=] {
     const Array sizes = counts.Read();
     Require(std::ranges::min(sizes.values) > 0, "counts must be positive");
-    const auto all = reference::BatchNormGatherStats(mean.Read(), invstd.Read(), sizes, eps);
+    // With eps left in, nothing keeps a rank's variance from being negative.
+    auto all = reference::BatchNormGatherStats(mean.Read(), invstd.Read(), sizes, 0);
     mean_all.Write(all.mean);
-    invstd_all.Write(all.invstd);
+    invstd_all.Write(PlainInvstd(all.variance, 0));
+    for (double& variance : all.variance.values) variance -= eps;
     if (!running_mean) return;
     Blend(*running_mean, momentum, all.mean, 1);
     // Unbiased as in PyTorch, which CANN's documents neither confirm nor deny.

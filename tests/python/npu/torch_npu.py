@@ -56,6 +56,9 @@ class NpuTensor(torch.Tensor):
     def device(self):
         return types.SimpleNamespace(type="npu", index=self.npu_index)
 
+    def __repr__(self):
+        return f"<NpuTensor {list(self.shape)}>"
+
     def __dlpack__(self, **options):
         raise BufferError("not patched")
 

@@ -41,5 +41,10 @@ foreach(op batch_norm confusion_transpose lstm matmul repeat_interleave)
   pullback_add_suite(${op})
   pullback_add_npu_test(${op}_npu ${op}_test)
 endforeach()
+foreach(symbol nothing aclnnLstmBackward aclnnIndexSelect aclnnInplaceAdd)
+  pullback_add_npu_test(lstm_npu_lacking_${symbol}
+                        "lstm_test;--run_test=a_tape_is_read_where_it_was_written"
+                        CANN_STAND_IN_MISSING=${symbol})
+endforeach()
 
 add_subdirectory(abi)

@@ -48,3 +48,4 @@ foreach(symbol nothing aclnnLstmBackward aclnnIndexSelect aclnnInplaceAdd)
 endforeach()
 
 add_subdirectory(abi)
+add_subdirectory(ascend)

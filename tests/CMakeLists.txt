@@ -49,3 +49,4 @@ endforeach()
 
 add_subdirectory(abi)
 add_subdirectory(ascend)
+add_subdirectory(vectors)

@@ -20,8 +20,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra)
 
-find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
-find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+include(cmake/find_headers.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(core)

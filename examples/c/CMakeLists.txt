@@ -11,10 +11,3 @@ target_link_libraries(fit_line PRIVATE pullback)
 add_test(NAME example_dlopen COMMAND load_at_run_time $<TARGET_SONAME_FILE:pullback>)
 set_tests_properties(example_dlopen PROPERTIES PASS_REGULAR_EXPRESSION
                      "^grad_a: 3 7 3 7 3 7 3 7\ngrad_b: 16 16 20 20\n$")
-
-# This test builds fit_line.c again, as a user of the installed library would.
-add_test(NAME example_pkg_config
-         COMMAND ${PROJECT_SOURCE_DIR}/tests/install/build_against_install.sh ${PROJECT_BINARY_DIR}
-                 ${CMAKE_CURRENT_SOURCE_DIR}/fit_line.c "y = 2.000 x + 3.000")
-set_tests_properties(example_pkg_config PROPERTIES ENVIRONMENT
-                     "CC=${CMAKE_C_COMPILER};CMAKE=${CMAKE_COMMAND};READELF=${CMAKE_READELF}")

@@ -1,0 +1,58 @@
+# Sets DLPACK_INCLUDE_DIR and HIGHWAY_INCLUDE_DIR. Only headers are needed. Where they are missing,
+# or too old as on Debian 12, they come from conda-forge into the build folder.
+
+function(has_dlpack_1_0 result directory)
+  file(STRINGS ${directory}/dlpack/dlpack.h version REGEX "^#define DLPACK_MAJOR_VERSION 1")
+  if(NOT version)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(has_highway_1_2 result directory)
+  # Releases before 1.2 define their version in another header.
+  file(STRINGS ${directory}/hwy/base.h version REGEX "^#define HWY_M(AJ|IN)OR ")
+  string(REGEX REPLACE "[^0-9;]" "" version "${version}")
+  list(JOIN version . version)
+  if(NOT version VERSION_GREATER_EQUAL 1.2)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+macro(find_headers)
+  find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h VALIDATOR has_dlpack_1_0 ${ARGN})
+  find_path(HIGHWAY_INCLUDE_DIR hwy/base.h VALIDATOR has_highway_1_2 ${ARGN})
+endmacro()
+
+function(fetch_headers prefix)
+  set(create create --yes --no-deps --override-channels --channel conda-forge)
+  set(packages "dlpack>=1.0" "libhwy>=1.2")
+  find_program(conda NAMES micromamba mamba conda NO_CACHE NO_DEFAULT_PATH PATHS ENV PATH)
+  if(conda)
+    message(STATUS "Fetching the headers of DLPack and Highway with ${conda}")
+    file(REMOVE_RECURSE ${prefix})
+    execute_process(COMMAND ${conda} ${create} --prefix ${prefix} ${packages} RESULT_VARIABLE failed)
+    if(NOT failed)
+      return()
+    endif()
+    set(obstacle "${conda} could not fetch them")
+  else()
+    set(obstacle "there is no micromamba, mamba or conda on PATH to fetch them")
+  endif()
+  list(JOIN create " " create)
+  list(JOIN packages "' '" packages)
+  message(FATAL_ERROR
+    "Pullback needs the headers of DLPack 1.0 and Highway 1.2 or later, and ${obstacle}. "
+    "With micromamba (https://mamba.readthedocs.io), run this and build again:\n"
+    "  micromamba ${create} --prefix ~/pullback-headers '${packages}'\n"
+    "  export CMAKE_PREFIX_PATH=~/pullback-headers\n")
+endfunction()
+
+find_headers()
+if(NOT DLPACK_INCLUDE_DIR OR NOT HIGHWAY_INCLUDE_DIR)
+  fetch_headers(${PROJECT_BINARY_DIR}/headers)
+  # Both from there: the folder of one that was found may also hold an old copy of the other.
+  unset(DLPACK_INCLUDE_DIR CACHE)
+  unset(HIGHWAY_INCLUDE_DIR CACHE)
+  find_headers(PATHS ${PROJECT_BINARY_DIR}/headers/include NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
+               REQUIRED)
+endif()

@@ -4,7 +4,9 @@ import contextlib
 import ctypes
 import gc
 import re
+import subprocess
 import sys
+import sysconfig
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -39,6 +41,22 @@ def test_shares_no_type_table_with_other_swig_modules():
         assert tables == ["type_pointer_capsulepullback"], tables
     """
     run_python(script, "-Werror")
+
+
+def test_imports_cleanly_before_and_after_another_swig_module(tmp_path):
+    (tmp_path / "other.i").write_text("%module other\n%inline %{ struct Box { int size; }; %}\n")
+    subprocess.run(["swig", "-python", "other.i"], cwd=tmp_path, check=True)
+    options = ["-shared", "-fPIC", f"-I{sysconfig.get_path('include')}"]
+    subprocess.run(["cc", *options, "other_wrap.c", "-o", "_other.so"], cwd=tmp_path, check=True)
+    for modules in ("other, pullback", "pullback, other"):
+        script = f"""
+            import sys
+            sys.path.append({str(tmp_path)!r})
+            import {modules}
+            box, params = other.Box(), pullback.lstm_init(3, 4)
+            assert box.size == 0 and pullback.matmul(params[2], params[0]).shape == (3,)
+        """
+        run_python(script, "-Werror", "-Xdev")
 
 
 def test_exits_cleanly_while_a_daemon_thread_computes():

@@ -21,6 +21,8 @@
 
 #if defined(SWIGPYTHON)
 %include "python_typemaps.i"
+#elif defined(SWIGGO)
+%include "go_typemaps.i"
 #else
 #error "This language has no typemap file"
 #endif

@@ -1,0 +1,163 @@
+package pullback
+
+// #include <pullback/pullback.h>
+import "C"
+
+import (
+	"runtime"
+	"sync/atomic"
+	"syscall"
+	"unsafe"
+
+	"pullback/internal/capi"
+)
+
+// Zeros returns a row-major tensor of zeros on the CPU or on the context's NPU.
+func (c *Context) Zeros(device Device, dtype DType, shape ...int) (*Tensor, error) {
+	k := c.begin("Zeros", Accumulate)
+	t := new(Tensor)
+	k.allocateFor("the result", t, Tensor{shape: convert[int64](shape), dtype: dtype, device: device})
+	if err := k.run(func() *capi.Error { return nil }); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// Copy copies between tensors of one shape and dtype, whatever their strides and devices. A zero
+// dst is allocated on the CPU, where [Data] can read it. A dst on the CPU is complete on return.
+func (c *Context) Copy(dst, src *Tensor) error { return c.copy(dst, src, CPU()) }
+
+// Clone returns a row-major copy of src on the CPU or on the context's NPU.
+func (c *Context) Clone(device Device, src *Tensor) (*Tensor, error) {
+	dst := new(Tensor)
+	if err := c.copy(dst, src, device); err != nil {
+		return nil, err
+	}
+	return dst, nil
+}
+
+func (c *Context) copy(dst, src *Tensor, device Device) error {
+	k := c.begin("copy")
+	source := unsafe.Pointer(k.describe("src", src))
+	var destination unsafe.Pointer
+	if k.err == nil && dst != nil && dst.IsZero() {
+		destination = k.allocateFor("dst", dst, Tensor{shape: src.shape, dtype: src.dtype, device: device})
+	} else {
+		destination = k.updated("dst", dst)
+	}
+	return k.run(func() *capi.Error { return capi.PbkCopy(k.context, source, 0, destination) })
+}
+
+// ZeroTensors returns pointers to count zero Tensors, for an op with a list of destinations.
+func ZeroTensors(count int) []*Tensor {
+	tensors := make([]*Tensor, count)
+	for i := range tensors {
+		tensors[i] = new(Tensor)
+	}
+	return tensors
+}
+
+// layoutOf leaves out the spec's strides, so that Data can read every result.
+func layoutOf(spec *capi.Spec) Tensor {
+	s := (*C.pbk_tensor_spec)(unsafe.Pointer(spec))
+	return Tensor{
+		shape:  convert[int64](s.shape[:s.ndim]),
+		dtype:  dtypeFromC(s.dtype),
+		device: deviceFromC(s.device),
+	}
+}
+
+// allocate returns a row-major tensor of the layout's shape, dtype and device, or nil on an error.
+func (k *call) allocate(layout Tensor) *Tensor {
+	var count int64
+	if k.err == nil {
+		k.err = checkDType(k.op, layout.dtype)
+	}
+	if k.err == nil {
+		count, k.err = countOf(k.op, layout.shape)
+	}
+	size, fits := multiply(count, int64(layout.dtype.Size()))
+	if !fits || (!layout.device.npu && exceedsHost(size)) {
+		k.fail(ErrOutOfMemory, "%v needs more memory than there is", &layout)
+	}
+	if k.err != nil {
+		return nil
+	}
+	if layout.device.npu {
+		return k.allocateOnNPU(layout, size)
+	}
+	if size > 0 {
+		const cacheLine = 64
+		block := unsafe.Pointer(unsafe.SliceData(make([]byte, size+cacheLine)))
+		layout.data = unsafe.Add(block, -uintptr(block)%cacheLine)
+	}
+	layout.strides = rowMajor(layout.shape)
+	return &layout
+}
+
+// exceedsHost reports whether Linux would refuse a block, which Go answers by ending the process.
+func exceedsHost(size int64) bool {
+	var info syscall.Sysinfo_t
+	return size > 1<<28 && syscall.Sysinfo(&info) == nil &&
+		uint64(size) > (info.Totalram+info.Totalswap)*uint64(info.Unit)
+}
+
+func (k *call) allocateOnNPU(layout Tensor, size int64) *Tensor {
+	k.int32("the NPU's index", layout.device.index)
+	if len(layout.shape) > C.PBK_MAX_RANK {
+		k.fail(ErrInvalidArgument, "shape has %d axes, expected at most %d", len(layout.shape), C.PBK_MAX_RANK)
+		return nil
+	}
+	spec := C.pbk_tensor_spec{
+		device: layout.device.toC(), dtype: layout.dtype.toC(), ndim: C.int32_t(len(layout.shape)),
+	}
+	copy(spec.shape[:], convert[C.int64_t](layout.shape))
+	var object unsafe.Pointer
+	if !k.try(func() *capi.Error {
+		return capi.PbkTensorCreate(k.context, (*capi.Spec)(unsafe.Pointer(&spec)), &object)
+	}) {
+		return nil
+	}
+	paceCollector(size)
+	return adopt(object)
+}
+
+var unseenBytes atomic.Int64
+
+// paceCollector runs a collection for each GiB of memory that Go's own pacing cannot see, so that a
+// loop that drops its NPU tensors does not fill the device.
+func paceCollector(size int64) {
+	if unseenBytes.Add(size) > 1<<30 {
+		unseenBytes.Store(0)
+		runtime.GC()
+	}
+}
+
+// adopt returns the Tensor that owns a pbk_tensor.
+func adopt(object unsafe.Pointer) *Tensor {
+	view := (*C.DLTensor)(capi.PbkTensorView(object))
+	t := &Tensor{
+		shape:    convert[int64](unsafe.Slice(view.shape, view.ndim)),
+		strides:  convert[int64](unsafe.Slice(view.strides, view.ndim)),
+		dtype:    dtypeFromC(view.dtype),
+		device:   deviceFromC(view.device),
+		readOnly: capi.PbkTensorIsReadOnly(object) != 0,
+	}
+	if count, _ := countOf("", t.shape); count > 0 {
+		t.data = unsafe.Add(view.data, view.byte_offset)
+	}
+	t.owner = newHandle(object, capi.PbkTensorDestroy)
+	return t
+}
+
+// clear fills a new tensor with zeros, which Go's own memory holds already.
+func (k *call) clear(t *Tensor) {
+	if t.owner == nil {
+		return
+	}
+	zeros := &Tensor{
+		data: unsafe.Pointer(new([4]uint64)), shape: t.shape, strides: make([]int64, len(t.shape)), dtype: t.dtype,
+	}
+	source, destination := k.input("zeros", zeros), k.input("the result", t)
+	k.try(func() *capi.Error { return capi.PbkCopy(k.context, source, 0, destination) })
+}

@@ -76,8 +76,7 @@ void RequireEps(double eps) {
 // Any shape will do: PyTorch's SyncBatchNorm keeps them as [R, 1].
 View ReadCounts(Call& call, const DLTensor* tensor) {
   const View counts = call.Control(tensor, "counts");
-  Require(IsInteger(counts.dtype) || IsFloat(counts.dtype), "counts is ", counts.dtype,
-          ", expected integers or floats");
+  RequireNumbers(counts);
   return counts;
 }
 

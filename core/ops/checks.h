@@ -21,6 +21,12 @@ inline void RequireFloat(const View& view) {
           ", expected float16, bfloat16, float32 or float64");
 }
 
+// For counts and the like, which frameworks often hold as floats. Reading them checks the values.
+inline void RequireNumbers(const View& view) {
+  Require(IsInteger(view.dtype) || IsFloat(view.dtype), view.name, " is ", view.dtype,
+          ", expected integers or floats");
+}
+
 inline void RequireTensor(const View& view, DType dtype, const Dims& shape) {
   RequireShape(view, shape);
   RequireDType(view, dtype);

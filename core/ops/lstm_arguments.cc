@@ -19,10 +19,6 @@ void SwapTimeAndBatch(View& view) {
   std::swap(view.strides[0], view.strides[1]);
 }
 
-void RequireIntegers(const View& view) {
-  Require(IsInteger(view.dtype), view.name, " is ", view.dtype, ", expected integers");
-}
-
 }  // namespace
 
 LstmArguments::LstmArguments(Call& call, const LstmInputs& inputs, Need need)
@@ -93,7 +89,10 @@ void LstmArguments::ReadParams(TensorList params, Need need) {
     const Name name("params", slot.index);
     OptionalView& param = cells[slot.cell].*slot.member;
     param = need == Need::kData ? call_.Input(tensor, name) : call_.Description(tensor, name);
-    RequireTensor(param, dtype(), slot.shape);
+    Require(param->shape == slot.shape, name, " is ", param->shape, ", expected ", slot.shape,
+            ", since x has ", sizes.input, " features, num_layers is ", sizes.layers,
+            " and bidirectional is ", sizes.directions == 2 ? "on" : "off");
+    RequireDTypeOf(*param, lstm_.x);
   });
   lstm_.params = cells;
 }
@@ -104,7 +103,8 @@ void LstmArguments::ReadControls() {
     Require(options_.lengths == nullptr && options_.resets == nullptr,
             "options.batch_sizes is set, expected a padded x to go with lengths or resets");
     batch_sizes_ = call_.Control(options_.batch_sizes, "options.batch_sizes");
-    RequireIntegers(*batch_sizes_);
+    Require(IsInteger(batch_sizes_->dtype), "options.batch_sizes is ", batch_sizes_->dtype,
+            ", expected integers");
     Require(batch_sizes_->rank() == 1 && batch_sizes_->shape[0] <= sizes.rows,
             "options.batch_sizes is ", batch_sizes_->shape, ", expected [T] with T at most the ",
             sizes.rows, " rows of x");
@@ -112,15 +112,16 @@ void LstmArguments::ReadControls() {
   }
   if (options_.lengths != nullptr) {
     lengths_ = call_.Control(options_.lengths, "options.lengths");
-    RequireIntegers(*lengths_);
+    RequireNumbers(*lengths_);
     RequireShape(*lengths_, {sizes.batch});
   }
   if (options_.resets != nullptr) {
     Require(sizes.directions == 1, "options.resets is set, expected one direction to go with it");
     resets_ = call_.Control(options_.resets, "options.resets");
-    Require(resets_->dtype == kBool || IsInteger(resets_->dtype), "options.resets is ",
-            resets_->dtype, ", expected bools or integers");
-    RequireShape(*resets_, {sizes.steps, sizes.batch});
+    if (resets_->dtype != kBool) RequireNumbers(*resets_);
+    const Dims shape{sizes.steps, sizes.batch};
+    Require(resets_->shape == shape, "options.resets is ", resets_->shape, ", expected ", shape,
+            batch_first_ ? ": it is [T, B] even with batch_first" : "");
   }
 }
 

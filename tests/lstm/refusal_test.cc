@@ -160,8 +160,8 @@ BOOST_AUTO_TEST_CASE(bad_dropout) {
 BOOST_AUTO_TEST_CASE(bad_lengths) {
   for (const Tensor& bad :
        {Integers(kInt64, {3, 4, 1}), Integers(kInt32, {3, 2, -1}), Integers(kInt64, {1, 1}),
-        Integers(kInt64, {1, (int64_t{1} << 32) + 1, 1}), Integers(kFloat32, {1, 1, 1}),
-        Input(kInt64, reference::Zeros({3, 1}))}) {
+        Integers(kInt64, {1, (int64_t{1} << 32) + 1, 1}), Input(kFloat32, {{3}, {1, 1.5, 1}}),
+        Integers(kBool, {1, 1, 1}), Input(kInt64, reference::Zeros({3, 1}))}) {
     RefuseEverywhere("options.lengths", lengths, bad);
   }
   lengths = Integers(kInt64, {3, 0, 2});
@@ -197,7 +197,8 @@ BOOST_AUTO_TEST_CASE(bad_resets) {
   Fixture batch_first({.batch_first = true, .resets = true});
   ExpectCommonRefusals("lstm", {{"options.resets", &batch_first.resets}}, {},
                        batch_first.Forward());
-  for (const Tensor& bad : {Output(kBool, {2, 3}), Output(kBool, {6}), Output(kFloat32, {3, 2})}) {
+  for (const Tensor& bad :
+       {Output(kBool, {2, 3}), Output(kBool, {6}), Input(kFloat32, reference::Full({3, 2}, 0.5))}) {
     batch_first.RefuseEverywhere("options.resets", batch_first.resets, bad);
   }
   Fixture both({.bidirectional = true});

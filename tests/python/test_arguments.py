@@ -107,6 +107,12 @@ MALFORMED = {
     "perm is .*expected a sequence": lambda: pullback.confusion_transpose(X, {0, 1}, [6], True),
     "eps is '%s%n', expected a number": lambda: pullback.batch_norm_stats(X, "%s%n"),
     "resets is ragged": lambda: lstm(resets=[[0, 0], [1]]),
+    r"resets is \[1, 2\], expected \[2, 1\]: .*batch_first": (
+        lambda: pullback.lstm(STEPS[:1], None, PARAMS, batch_first=True, resets=[[0, 0]])
+    ),
+    "x has 3 features": lambda: pullback.lstm(X[None], None, PARAMS),
+    "float32, the dtype of x": lambda: pullback.lstm(STEPS.astype("float32"), None, PARAMS),
+    "num_layers is 1 and bidirectional is off": lambda: pullback.lstm(STEPS, None, PARAMS * 2),
     "hx is a ndarray": lambda: pullback.lstm(STEPS, STEPS, PARAMS),
     "params is a ndarray": lambda: pullback.lstm(STEPS, None, STEPS),
     r"params\[1\] is a str": lambda: pullback.lstm(STEPS, None, [PARAMS[0], "w_hh"]),

@@ -339,8 +339,8 @@ typedef struct pbk_lstm_options {
   int32_t has_seed; /* Dropout needs a seed: the mask follows from it alone. */
   uint64_t seed;
   const DLTensor* batch_sizes; /* [T] integers: x is packed as in PyTorch. */
-  const DLTensor* lengths;     /* [B] integers in [0, T], in any order: x is padded. */
-  const DLTensor* resets;      /* [T, B] bools or integers: zero that row's state before a step. */
+  const DLTensor* lengths;     /* [B] whole numbers in [0, T], in any order: x is padded. */
+  const DLTensor* resets;      /* [T, B] bools or whole numbers: zero the state before a step. */
 } pbk_lstm_options;
 
 #define PBK_LSTM_OPTIONS_SIZE (offsetof(pbk_lstm_options, resets) + sizeof(void*))

@@ -1,6 +1,8 @@
+import copy
 import dataclasses
 import itertools
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -257,7 +259,7 @@ def test_dropout_draws_a_fresh_seed_and_the_backward_uses_it():
     assert (grad_x * direction).sum() == pytest.approx(slope, abs=1e-7)
 
     gates = pullback.lstm_gates(tape)
-    with pytest.raises(pullback.ArgumentError, match="seed"):
+    with pytest.raises(pullback.ArgumentError, match="lstm_backward_from_gates: seed is None"):
         pullback.lstm_backward_from_gates(grad, None, None, x, None, params, *gates, **options)
     evaluated = pullback.lstm(x, None, params, train=False, **options)[0]
     assert_same_bits(evaluated, pullback.lstm(x, None, params, num_layers=2)[0])
@@ -279,6 +281,28 @@ def test_lengths_may_change_after_the_forward():
     lengths[0] = 3
     grad_x, _, _ = pullback.lstm_backward(np.ones_like(y), None, None, TOY_X, TOY, tape)
     assert grad_x.ravel() == pytest.approx([0.329781, 0.161817, 0], abs=1e-6)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_lengths_and_resets_may_be_whole_floats(dtype):
+    dtype = getattr(torch, dtype)
+    lengths, resets = torch.tensor([2], dtype=dtype), torch.tensor([[0], [1], [0]], dtype=dtype)
+    y, *_ = pullback.lstm(TOY_X, None, TOY, lengths=lengths, resets=resets)
+    assert_same_bits(y, pullback.lstm(TOY_X, None, TOY, lengths=[2], resets=[[0], [1], [0]])[0])
+    with pytest.raises(pullback.ArgumentError, match=r"resets holds 0\.5"):
+        pullback.lstm(TOY_X, None, TOY, resets=resets / 2)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_parameters_and_tapes_can_be_cloned(clone):
+    params = pullback.lstm_init(1, 3, dtype="float64", seed=0)
+    y, _, _, tape = pullback.lstm(TOY_X, None, params, lengths=[2])
+    expected, _, _ = pullback.lstm_backward(y, None, None, TOY_X, params, tape)
+    cloned_params, cloned_tape = clone((params, tape))
+    np.asarray(params[0]).fill(0)
+    grad_x, _, _ = pullback.lstm_backward(y, None, None, TOY_X, cloned_params, cloned_tape)
+    assert_same_bits(grad_x, expected)
+    assert clone(pullback.lstm_init(0, 1, dtype="bfloat16"))[0].shape == (4, 0)
 
 
 def test_a_missing_or_foreign_tape_is_refused():

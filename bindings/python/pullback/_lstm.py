@@ -282,6 +282,8 @@ def lstm_backward_from_gates(
     params = _parameters(op, params)
     options_of_lstm.pop("keep_tape", None)
     options = _with_own_tensors(call, op, LstmOptions(**options_of_lstm))
+    if options.seed is None and options.train and options.dropout:
+        raise ArgumentError(f"{op}: seed is None, expected that of the forward's dropout")
     specs = _native.pbk_lstm_backward_infer(call.context, x, params, options, len(params))
     outputs = _backward_outputs(call, specs, mask, accumulate, out)
     inputs = (grad_y, grad_hy, grad_cy, x, h0, c0, params, (i, j, f, o, h, c, tanhc))

@@ -47,6 +47,12 @@ class Tensor:
         if self._context is not None:
             _native.pbk_context_synchronize(self._context)
 
+    def _require_host(self) -> None:
+        if self._context is not None:
+            raise ArgumentError(
+                f"the tensor is on {self.device}; call pullback.to_device(tensor, 'cpu') first"
+            )
+
     @property
     def device(self) -> str:
         """Where the memory is: "cpu", or an NPU such as "npu:0"."""
@@ -95,12 +101,20 @@ class Tensor:
         return export(block)[0]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        if self._context is not None:
-            raise ArgumentError(
-                f"the tensor is on {self.device}; call pullback.to_device(tensor, 'cpu') first"
-            )
+        self._require_host()
         view = as_ndarray(self._block)
         return view.astype(view.dtype if dtype is None else dtype, copy=bool(copy))
+
+    def __getstate__(self) -> tuple[DType, tuple[int, ...], bytes]:
+        self._require_host()
+        row_major: Any = copy_of(handle_of(None), self._block, HOST)
+        return _native.pbk_tensor_view(row_major)[1], self.shape, bytes(row_major)
+
+    def __setstate__(self, state: tuple[DType, tuple[int, ...], bytes]) -> None:
+        dtype, shape, data = state
+        (block,) = _native.pbk_tensor_create(handle_of(None), (HOST, dtype, shape))
+        memoryview(block)[:] = data
+        self._block, self._context = block, None
 
     def __repr__(self) -> str:
         place = "" if self._context is None else f" on {self.device}"

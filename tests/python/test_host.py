@@ -134,6 +134,24 @@ def test_a_context_borrows_the_hosts_threads_and_may_be_closed_in_mid_call():
     assert set(seen) == {1234}
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_hosts_subnormal_mode_neither_reaches_a_kernel_nor_is_changed_by_it(threads):
+    tiny = np.float32(2.0**-140)
+    subnormals, doubled = np.full_like(LARGE, tiny), np.full_like(LARGE, 2 * tiny)
+    params, zero = [np.ones((4, 1), "float32")] * 2, np.zeros((1, 1, 1), "float32")
+    with pullback.Context(threads) as context:
+        _, _, cy, _ = pullback.lstm(zero, (zero, zero + tiny), params, context=context)
+        assert cy.item() == 0 and tiny + tiny > 0
+
+        assert torch.set_flush_denormal(True)
+        try:
+            product = pullback.matmul(LARGE, subnormals, context=context)
+            host_sum = tiny + tiny
+        finally:
+            torch.set_flush_denormal(False)
+    assert host_sum == 0 and np.array_equal(product, doubled)
+
+
 def test_another_thread_runs_during_a_kernel():
     a, out = np.ones((1500, 1500)), np.zeros((1500, 1500))
     keywords = {"out": out, "context": pullback.Context(1)}

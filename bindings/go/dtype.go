@@ -9,10 +9,10 @@ import (
 	"strconv"
 )
 
-// A DType is the type of a tensor's elements. It packs DLPack's DLDataType, with the code in the
-// low byte and the number of bits in the next, so a type that has no name here can be written too:
+// A DType is the type of a tensor's elements. It packs DLPack's DLDataType as
+// code | bits<<8 | (lanes-1)<<16, so a type that has no name here can be written too:
 // DType(10 | 8<<8) is float8_e4m3fn.
-type DType uint16
+type DType uint32
 
 // The types that a Go slice can hold.
 const (
@@ -73,19 +73,21 @@ func (d DType) String() string {
 	if d == Bool {
 		return "bool"
 	}
-	if name, known := nameOfCode[uint8(d)]; known {
+	if name, known := nameOfCode[uint8(d)]; known && d>>16 == 0 {
 		return name + strconv.Itoa(d.bits())
 	}
-	return fmt.Sprintf("DType(%d | %d<<8)", uint8(d), d.bits())
+	return fmt.Sprintf("DType(%#x)", uint32(d))
 }
 
 // Size returns the number of bytes in an element.
 func (d DType) Size() int { return d.bits() / 8 }
 
-func (d DType) bits() int { return int(d >> 8) }
+func (d DType) bits() int { return int(uint8(d>>8)) * int(d>>16+1) }
 
 func (d DType) toC() C.DLDataType {
-	return C.DLDataType{code: C.uint8_t(d), bits: C.uint8_t(d.bits()), lanes: 1}
+	return C.DLDataType{code: C.uint8_t(d), bits: C.uint8_t(d >> 8), lanes: C.uint16_t(d>>16 + 1)}
 }
 
-func dtypeFromC(d C.DLDataType) DType { return DType(d.code) | DType(d.bits)<<8 }
+func dtypeFromC(d C.DLDataType) DType {
+	return DType(d.code) | DType(d.bits)<<8 | DType(d.lanes-1)<<16
+}

@@ -155,9 +155,8 @@ func (k *call) clear(t *Tensor) {
 	if t.owner == nil {
 		return
 	}
-	zeros := &Tensor{
-		data: unsafe.Pointer(new([4]uint64)), shape: t.shape, strides: make([]int64, len(t.shape)), dtype: t.dtype,
-	}
+	zero := unsafe.Pointer(&make([]uint64, t.dtype.Size()/8+1)[0])
+	zeros := &Tensor{data: zero, shape: t.shape, strides: make([]int64, len(t.shape)), dtype: t.dtype}
 	source, destination := k.input("zeros", zeros), k.input("the result", t)
 	k.try(func() *capi.Error { return capi.PbkCopy(k.context, source, 0, destination) })
 }

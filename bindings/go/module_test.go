@@ -1,0 +1,122 @@
+package pullback_test
+
+// These tests build programs as a user does, outside the module.
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+const root = "../../"
+
+func command(dir string, words ...string) *exec.Cmd {
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOEXPERIMENT=", "GOPROXY=off")
+	return cmd
+}
+
+func run(t *testing.T, dir string, words ...string) string {
+	t.Helper()
+	output, err := command(dir, words...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %v\n%s", words, err, output)
+	}
+	return string(output)
+}
+
+// runInEmptyModule follows the steps of docs/go.md.
+func runInEmptyModule(t *testing.T, source []byte) string {
+	t.Helper()
+	dir := t.TempDir()
+	check(os.WriteFile(filepath.Join(dir, "main.go"), source, 0o644))
+	run(t, dir, "go", "mod", "init", "app")
+	run(t, dir, "go", "mod", "edit", "-replace", "pullback="+must(os.Getwd()))
+	run(t, dir, "go", "mod", "tidy")
+	return run(t, dir, "go", "run", ".")
+}
+
+func TestTheGeneratedPackageIsCurrent(t *testing.T) {
+	dir := t.TempDir()
+	run(t, ".", "./generate.sh", dir)
+	version, signatures := regexp.MustCompile(`Version \S+`), regexp.MustCompile(`(?m)^(func Pbk|  result = .*pbk_).*`)
+	for _, name := range []string{"capi.go", "capi.c"} {
+		fresh, committed := must(os.ReadFile(filepath.Join(dir, name))), must(os.ReadFile("internal/capi/"+name))
+		same := bytes.Equal(fresh, committed)
+		if !bytes.Equal(version.Find(fresh), version.Find(committed)) { // Each SWIG has its own boilerplate.
+			same = slices.EqualFunc(signatures.FindAll(fresh, -1), signatures.FindAll(committed, -1), bytes.Equal)
+		}
+		if !same {
+			t.Errorf("internal/capi/%s is stale: run bindings/go/generate.sh", name)
+		}
+	}
+}
+
+func TestTheSnippetsPrintWhatTheySay(t *testing.T) {
+	snippet, claim := regexp.MustCompile("(?ms)^```go\n(.*?)^```"), regexp.MustCompile(`// Prints (.*\n)`)
+	for _, page := range []string{"README.md", "docs/go.md"} {
+		snippets := snippet.FindAllSubmatch(must(os.ReadFile(root+page)), -1)
+		if snippets == nil {
+			t.Errorf("%s has no Go", page)
+		}
+		for _, s := range snippets {
+			var want []byte
+			for _, c := range claim.FindAllSubmatch(s[1], -1) {
+				want = append(want, c[1]...)
+			}
+			if got := runInEmptyModule(t, s[1]); got != string(want) {
+				t.Errorf("%s printed %q, want %q", page, got, want)
+			}
+		}
+	}
+}
+
+func TestALongLoopLearnsInFlatMemory(t *testing.T) {
+	var first, later float64
+	var early, late int
+	must(fmt.Sscan(runInEmptyModule(t, must(os.ReadFile("testdata/train/main.go"))), &first, &later, &early, &late))
+	if !(later < first/10) || late > early+8 {
+		t.Errorf("the loss went from %v to %v, and memory from %d to %d MiB", first, later, early, late)
+	}
+}
+
+func TestTheExample(t *testing.T) {
+	const source = root + "examples/go"
+	dir := t.TempDir()
+	program := filepath.Join(dir, "example")
+	run(t, source, "go", "build", "-o", program)
+	file := func(text string) string {
+		path := filepath.Join(dir, "text")
+		check(os.WriteFile(path, []byte(text), 0o644))
+		return path
+	}
+	learns := func(arguments ...string) string {
+		output := run(t, source, append([]string{program, "-steps", "100"}, arguments...)...)
+		losses := regexp.MustCompile(`(?m)^step .* loss (\S+)`).FindAllStringSubmatch(output, -1)
+		first, last := must(strconv.ParseFloat(losses[0][1], 64)), must(strconv.ParseFloat(losses[len(losses)-1][1], 64))
+		if !(last < 0.8*first) {
+			t.Errorf("the loss did not fall:\n%s", output)
+		}
+		return output
+	}
+	learns()
+	learns(file("ab"))
+	if output := learns(file(strings.Repeat("héllo %s\x1b\xff\x00\r\n", 9))); !strings.Contains(output, "héllo %s") || strings.Contains(output, "\x1b") {
+		t.Errorf("the sample is wrong: %q", output)
+	}
+	refuses := func(path, want string) {
+		if output, err := command(source, program, path).CombinedOutput(); err == nil || !strings.Contains(string(output), want) {
+			t.Errorf("got %v and %q, want %q", err, output, want)
+		}
+	}
+	refuses(file(""), "at least 2 bytes")
+	refuses(file("a"), "at least 2 bytes")
+	refuses(filepath.Join(dir, "missing"), "no such file")
+}

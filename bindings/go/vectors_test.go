@@ -1,0 +1,167 @@
+package pullback_test
+
+// tests/vectors/write_vectors.c writes the file that PULLBACK_VECTORS names, and describes it.
+
+import (
+	"bytes"
+	"encoding/hex"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"pullback"
+)
+
+type vector struct {
+	*pullback.Context
+	ints      map[string][]int
+	reals     map[string]float64
+	in        map[string]*Tensor
+	want, got map[string][]*Tensor
+}
+
+func (v *vector) read(kind, name string, words []string) {
+	switch kind {
+	case "int":
+		v.ints[name] = integers(words)
+	case "real":
+		v.reals[name] = must(strconv.ParseFloat(words[0], 64))
+	case "in":
+		v.in[name] = tensorOf(words)
+	case "out":
+		v.want[name] = append(v.want[name], tensorOf(words))
+	default:
+		panic("unknown line: " + kind)
+	}
+}
+
+func integers(words []string) (values []int) {
+	for _, word := range words {
+		values = append(values, must(strconv.Atoi(word)))
+	}
+	return values
+}
+
+func tensorOf(words []string) *Tensor {
+	dtypes := []pullback.DType{pullback.Float16, pullback.BFloat16, pullback.Float32, pullback.Float64,
+		pullback.Complex64, pullback.Complex128, pullback.Int64}
+	dtype := dtypes[slices.IndexFunc(dtypes, func(d pullback.DType) bool { return d.String() == words[0] })]
+	return must(pullback.FromBytes(dtype, must(hex.DecodeString(words[1])), integers(words[2:])...))
+}
+
+func (v *vector) int(name string) int   { return v.ints[name][0] }
+func (v *vector) flag(name string) bool { return v.int(name) != 0 }
+
+func (v *vector) outs(name string, count int) []*Tensor {
+	v.got[name] = pullback.ZeroTensors(count)
+	return v.got[name]
+}
+
+func (v *vector) out(name string) *Tensor { return v.outs(name, 1)[0] }
+
+func (v *vector) matmul() {
+	check(v.Matmul(v.out("out"), v.in["a"], v.in["b"]))
+	check(v.MatmulBackward(v.out("grad_a"), v.out("grad_b"), v.in["grad"], v.in["a"], v.in["b"]))
+}
+
+func (v *vector) repeatInterleave() {
+	x, repeats, dim := v.in["x"], v.in["repeats"], pullback.Flatten
+	if v.ints["dim"] != nil {
+		dim = v.int("dim")
+	}
+	check(v.RepeatInterleave(v.out("out"), x, repeats, dim))
+	check(v.RepeatInterleaveBackward(v.out("grad_x"), v.in["grad"], repeats, x.Shape(), dim))
+}
+
+func (v *vector) confusionTranspose() {
+	x, perm, first := v.in["x"], v.ints["perm"], v.flag("transpose_first")
+	check(v.ConfusionTranspose(v.out("out"), x, perm, v.ints["shape"], first))
+	check(v.ConfusionTransposeBackward(v.out("grad_x"), v.in["grad"], perm, x.Shape(), first))
+}
+
+func (v *vector) batchNorm() {
+	x, grad, weight, counts, eps := v.in["x"], v.in["grad"], v.in["weight"], v.in["counts"], v.reals["eps"]
+	local := pullback.BatchNormStats{Mean: v.out("mean"), InvStd: v.out("invstd")}
+	global := pullback.BatchNormStats{Mean: v.out("global_mean"), InvStd: v.out("global_invstd")}
+	sums := pullback.BatchNormSums{Dy: v.out("sum_dy"), DyXmu: v.out("sum_dy_xmu")}
+	running := pullback.BatchNormRunning{Mean: v.in["running_mean"], Var: v.in["running_var"], Momentum: v.reals["momentum"]}
+	v.got["running_mean"], v.got["running_var"] = []*Tensor{running.Mean}, []*Tensor{running.Var}
+	check(v.BatchNormStats(local, x, eps))
+	check(v.BatchNormGatherStatsWithCounts(global, running, local, counts, eps))
+	check(v.BatchNormElemt(v.out("out"), x, weight, v.in["bias"], global))
+	check(v.BatchNormBackwardReduce(sums, v.out("grad_weight"), v.out("grad_bias"), grad, x, global))
+	check(v.BatchNormBackwardElemt(v.out("grad_x"), grad, x, weight, global, sums, counts))
+}
+
+func (v *vector) lstm() {
+	x, gradY, seed := v.in["x"], v.in["grad_y"], pullback.Seed(uint64(v.int("seed")))
+	params := must(v.LSTMInit(v.int("input_size"), v.int("hidden_size"), &pullback.LSTMInitOptions{
+		NumLayers: v.int("num_layers"), Bidirectional: v.flag("bidirectional"), NoBias: !v.flag("bias"),
+		ProjSize: v.int("proj_size"), DType: x.DType(), Seed: seed,
+	}))
+	v.got["params"] = params
+	options := &pullback.LSTMOptions{
+		NumLayers: v.int("num_layers"), Bidirectional: v.flag("bidirectional"),
+		BatchFirst: v.flag("batch_first"), Dropout: v.reals["dropout"], Seed: seed,
+		BatchSizes: v.in["batch_sizes"], Lengths: v.in["lengths"], Resets: v.in["resets"],
+	}
+	grads := func(prefix string) pullback.LSTMGrads {
+		state := pullback.LSTMState{H: v.out(prefix + "h0"), C: v.out(prefix + "c0")}
+		return pullback.LSTMGrads{X: v.out(prefix + "x"), State: state, Params: v.outs(prefix+"params", len(params))}
+	}
+	initial := pullback.LSTMState{H: v.in["h0"], C: v.in["c0"]}
+	gradFinal := pullback.LSTMState{H: v.in["grad_hy"], C: v.in["grad_cy"]}
+	var tape pullback.Tape
+	check(v.LSTM(v.out("y"), pullback.LSTMState{H: v.out("hy"), C: v.out("cy")}, &tape, x, initial, params, options))
+	check(v.LSTMBackward(grads("grad_"), gradY, gradFinal, x, params, &tape))
+	if v.int("proj_size") == 0 {
+		g := v.outs("gates", 7)
+		gates := pullback.LSTMGates{I: g[0], J: g[1], F: g[2], O: g[3], H: g[4], C: g[5], TanhC: g[6]}
+		check(v.LSTMGates(gates, x, params, &tape))
+		check(v.LSTMBackwardFromGates(grads("from_gates_grad_"), gradY, gradFinal, x, initial, params, gates, options))
+	}
+}
+
+func sameBits(a, b *Tensor) bool {
+	return a.String() == b.String() && bytes.Equal(must(a.Bytes()), must(b.Bytes()))
+}
+
+func TestSameBitsAsC(t *testing.T) {
+	families := map[string]func(*vector){
+		"matmul": (*vector).matmul, "repeat_interleave": (*vector).repeatInterleave,
+		"confusion_transpose": (*vector).confusionTranspose, "batch_norm": (*vector).batchNorm,
+		"lstm": (*vector).lstm,
+	}
+	text, err := os.ReadFile(os.Getenv("PULLBACK_VECTORS"))
+	if err != nil {
+		t.Fatalf("PULLBACK_VECTORS, which CTest sets: %v", err)
+	}
+	seen := map[string]bool{}
+	for block := range strings.SplitSeq(strings.TrimSuffix(string(text), "\nend\n"), "\nend\n") {
+		lines := strings.Split(block, "\n")
+		family := strings.TrimPrefix(lines[0], "case ")
+		seen[family] = true
+		t.Run(family, func(t *testing.T) {
+			v := &vector{newContext(t, nil), map[string][]int{}, map[string]float64{},
+				map[string]*Tensor{}, map[string][]*Tensor{}, map[string][]*Tensor{}}
+			for _, line := range lines[1:] {
+				words := strings.Fields(line)
+				v.read(words[0], words[1], words[2:])
+			}
+			families[family](v)
+			for name, want := range v.want {
+				if !slices.EqualFunc(v.got[name], want, sameBits) {
+					t.Errorf("%s: %v differs from C's %v", name, v.got[name], want)
+				}
+			}
+			if len(v.got) != len(v.want) {
+				t.Errorf("got %d results, want %d", len(v.got), len(v.want))
+			}
+		})
+	}
+	if len(seen) != len(families) {
+		t.Errorf("the file has only %v", seen)
+	}
+}

@@ -8,6 +8,7 @@ project(pullback VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "The gradient kernels of a deep-learning framework as one small C library")
 
 option(PULLBACK_PYTHON "Build the Python package" OFF)
+option(PULLBACK_JAVA "Build the Java jar" OFF)
 option(PULLBACK_TESTS "Build the tests, examples and benchmarks" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -37,4 +38,7 @@ if(PULLBACK_TESTS)
     add_subdirectory(tests/bench)
     add_subdirectory(bindings/go)
   endif()
+endif()
+if(PULLBACK_JAVA)
+  add_subdirectory(bindings/java)
 endif()

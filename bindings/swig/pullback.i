@@ -23,6 +23,8 @@
 %include "python_typemaps.i"
 #elif defined(SWIGGO)
 %include "go_typemaps.i"
+#elif defined(SWIGJAVA)
+%include "java_typemaps.i"
 #else
 #error "This language has no typemap file"
 #endif

@@ -1,0 +1,106 @@
+// Turns Java's arrays into the arguments of the C API, and back.
+//
+// A tensor is a long[]: address, device type, device index, dtype code, bits, lanes, then its sizes
+// and as many strides. A spec is a tensor with no address. Layout.java is the other side of this.
+// The Java layer has checked every length, and keeps the memory alive during the call.
+#ifndef PULLBACK_BINDINGS_JAVA_NATIVE_ARGUMENTS_H_
+#define PULLBACK_BINDINGS_JAVA_NATIVE_ARGUMENTS_H_
+
+#include <jni.h>
+#include <pullback/pullback.h>
+
+#include <array>
+#include <vector>
+
+namespace pullback::java {
+
+inline constexpr int kHeaderWords = 6;
+using TensorWords = std::array<int64_t, kHeaderWords + 2 * PBK_MAX_RANK>;
+
+// Null, with an exception pending, if the heap is full.
+jlongArray Describe(JNIEnv* env, const DLTensor& tensor);
+
+// Sets the only element of `result`.
+void Store(JNIEnv* env, jlongArray result, jlong value);
+
+// Each Take returns a pointer into its holder.
+
+class TensorArgument {
+ public:
+  const DLTensor* Take(JNIEnv* env, jlongArray array);
+  const DLTensor* TakeElement(JNIEnv* env, jobjectArray arrays, jsize index);
+
+ private:
+  TensorWords words_;
+  DLTensor tensor_;
+};
+
+class TensorList {
+ public:
+  const DLTensor* const* Take(JNIEnv* env, jobjectArray arrays);
+  size_t size() const { return pointers_.size(); }
+
+ private:
+  std::vector<TensorArgument> tensors_;
+  std::vector<const DLTensor*> pointers_;
+};
+
+class IntegerList {
+ public:
+  const int64_t* Take(JNIEnv* env, jlongArray array);
+  size_t size() const { return values_.size(); }
+
+ private:
+  std::vector<int64_t> values_;
+};
+
+class SpecArgument {
+ public:
+  const pbk_tensor_spec* Take(JNIEnv* env, jlongArray array);
+
+ private:
+  pbk_tensor_spec spec_;
+};
+
+// Room for as many specs as `arrays` has elements, which Store then replaces.
+class SpecList {
+ public:
+  pbk_tensor_spec* Take(JNIEnv* env, jobjectArray arrays);
+  bool Store(JNIEnv* env, jobjectArray arrays);
+  size_t size() const { return specs_.size(); }
+
+ private:
+  std::vector<pbk_tensor_spec> specs_;
+};
+
+// An option struct comes as its fields after struct_size, in the header's order.
+
+class ContextOptions {
+ public:
+  const pbk_context_options* Take(JNIEnv* env, jlongArray array);
+
+ private:
+  pbk_context_options options_ = PBK_CONTEXT_OPTIONS_INIT;
+};
+
+// One array for the numbers, then one for each tensor.
+class LstmOptions {
+ public:
+  const pbk_lstm_options* Take(JNIEnv* env, jobjectArray arrays);
+
+ private:
+  pbk_lstm_options options_ = PBK_LSTM_OPTIONS_INIT;
+  TensorArgument batch_sizes_, lengths_, resets_;
+};
+
+class LstmInitOptions {
+ public:
+  const pbk_lstm_init_options* Take(JNIEnv* env, jlongArray array);
+
+ private:
+  pbk_lstm_init_options options_ = PBK_LSTM_INIT_OPTIONS_INIT;
+};
+
+}  // namespace pullback::java
+
+#endif  // PULLBACK_BINDINGS_JAVA_NATIVE_ARGUMENTS_H_

@@ -1,0 +1,27 @@
+// What the binding needs from the JVM: exceptions, direct buffers, and lending its memory.
+#ifndef PULLBACK_BINDINGS_JAVA_NATIVE_RUNTIME_H_
+#define PULLBACK_BINDINGS_JAVA_NATIVE_RUNTIME_H_
+
+#include <jni.h>
+#include <pullback/pullback.h>
+
+namespace pullback::java {
+
+// True if there is no error. Otherwise destroys it, and leaves an exception pending.
+bool Check(JNIEnv* env, pbk_error* error);
+
+inline jlong AddressOf(JNIEnv* env, jobject buffer) {
+  return reinterpret_cast<jlong>(env->GetDirectBufferAddress(buffer));
+}
+
+// A ByteBuffer that does not own its memory.
+jobject BufferAt(JNIEnv* env, jlong address, jint size);
+
+// Makes a pbk_tensor of memory that Java keeps alive until the Runnable `release` is run, which
+// happens on whichever thread drops the last share. After an error it is never run.
+pbk_error* Lend(JNIEnv* env, const DLTensor* tensor, bool read_only, jobject release,
+                pbk_tensor** out);
+
+}  // namespace pullback::java
+
+#endif  // PULLBACK_BINDINGS_JAVA_NATIVE_RUNTIME_H_

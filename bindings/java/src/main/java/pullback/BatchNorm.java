@@ -1,0 +1,153 @@
+package pullback;
+
+/**
+ * The five steps of synchronised batch normalisation. {@code x} is [N, C, ...] in any memory
+ * layout. Per-channel tensors are [C], of any float dtype, and are allocated as float32, or as
+ * float64 for float64 input. {@code counts} holds each rank's N times its spatial size.
+ */
+public final class BatchNorm {
+  /**
+   * The statistics of each channel.
+   *
+   * @param mean the mean
+   * @param invstd {@code 1 / sqrt(biased variance + eps)}
+   */
+  public record Stats(Tensor mean, Tensor invstd) {}
+
+  /**
+   * One rank's sums for each channel.
+   *
+   * @param sumDy the sum of {@code grad}
+   * @param sumDyXmu the sum of {@code grad * (x - mean)}
+   * @param gradWeight {@code sumDyXmu * invstd}
+   * @param gradBias the same as {@code sumDy}
+   */
+  public record Sums(Tensor sumDy, Tensor sumDyXmu, Tensor gradWeight, Tensor gradBias) {}
+
+  private BatchNorm() {}
+
+  /** Returns this rank's statistics, which are 0 for an empty {@code x}. */
+  public static Stats stats(Context context, Tensor x, double eps) {
+    try (Call call = new Call("batch_norm_stats")) {
+      Native.pbk_batch_norm_stats_infer(call.context(context), call.input("x", x), call.spec(),
+          call.spec());
+      Stats out = new Stats(call.allocate(context, 0), call.allocate(context, 1));
+      stats(context, x, eps, out);
+      return out;
+    }
+  }
+
+  /** Writes this rank's statistics into {@code out}. */
+  public static void stats(Context context, Tensor x, double eps, Stats out) {
+    try (Call call = new Call("batch_norm_stats")) {
+      Native.pbk_batch_norm_stats(call.context(context), call.input("x", x), eps, 0,
+          call.output("mean", out.mean()), call.output("invstd", out.invstd()));
+    }
+  }
+
+  /**
+   * Merges the statistics of R ranks, [R, C] or [C] for one, and returns the whole batch's. {@code
+   * runningMean} and {@code runningVar}, unless null, move in place toward the mean and the
+   * unbiased variance by {@code momentum}.
+   */
+  public static Stats gatherStatsWithCounts(Context context, Tensor mean, Tensor invstd,
+      Tensor runningMean, Tensor runningVar, double momentum, double eps, Tensor counts) {
+    try (Call call = new Call("batch_norm_gather_stats_with_counts")) {
+      Native.pbk_batch_norm_gather_stats_with_counts_infer(call.context(context),
+          call.input("mean", mean), call.input("invstd", invstd), call.input("counts", counts),
+          call.spec(), call.spec());
+      Stats out = new Stats(call.allocate(context, 0), call.allocate(context, 1));
+      gatherStatsWithCounts(context, mean, invstd, runningMean, runningVar, momentum, eps, counts,
+          out);
+      return out;
+    }
+  }
+
+  /** Merges the statistics of R ranks into {@code out}, and updates the running ones. */
+  public static void gatherStatsWithCounts(Context context, Tensor mean, Tensor invstd,
+      Tensor runningMean, Tensor runningVar, double momentum, double eps, Tensor counts,
+      Stats out) {
+    try (Call call = new Call("batch_norm_gather_stats_with_counts")) {
+      Native.pbk_batch_norm_gather_stats_with_counts(call.context(context),
+          call.input("mean", mean), call.input("invstd", invstd), call.input("counts", counts),
+          momentum, eps, 0, call.output("running_mean", runningMean),
+          call.output("running_var", runningVar), call.output("global_mean", out.mean()),
+          call.output("global_invstd", out.invstd()));
+    }
+  }
+
+  /**
+   * Returns {@code (x - mean) * invstd * weight + bias}, in the memory order of {@code x}. {@code
+   * weight} and {@code bias} may be null.
+   */
+  public static Tensor elemt(Context context, Tensor x, Tensor weight, Tensor bias, Tensor mean,
+      Tensor invstd) {
+    try (Call call = new Call("batch_norm_elemt")) {
+      Native.pbk_batch_norm_elemt_infer(call.context(context), call.input("x", x), call.spec());
+      Tensor out = call.allocate(context, 0);
+      elemt(context, x, weight, bias, mean, invstd, out);
+      return out;
+    }
+  }
+
+  /** Writes the normalised {@code x} into {@code out}. */
+  public static void elemt(Context context, Tensor x, Tensor weight, Tensor bias, Tensor mean,
+      Tensor invstd, Tensor out) {
+    try (Call call = new Call("batch_norm_elemt")) {
+      Native.pbk_batch_norm_elemt(call.context(context), call.input("x", x),
+          call.input("weight", weight), call.input("bias", bias), call.input("mean", mean),
+          call.input("invstd", invstd), 0, call.output("out", out));
+    }
+  }
+
+  /** Returns this rank's sums. They are float16 when {@code x} and {@code mean} both are. */
+  public static Sums backwardReduce(Context context, Tensor grad, Tensor x, Tensor mean,
+      Tensor invstd) {
+    try (Call call = new Call("batch_norm_backward_reduce")) {
+      Native.pbk_batch_norm_backward_reduce_infer(call.context(context), call.input("x", x),
+          call.input("mean", mean), call.spec());
+      Sums out = new Sums(call.allocate(context, 0), call.allocate(context, 0),
+          call.allocate(context, 0), call.allocate(context, 0));
+      backwardReduce(context, grad, x, mean, invstd, out);
+      return out;
+    }
+  }
+
+  /** Writes this rank's sums into {@code out}. */
+  public static void backwardReduce(Context context, Tensor grad, Tensor x, Tensor mean,
+      Tensor invstd, Sums out) {
+    try (Call call = new Call("batch_norm_backward_reduce")) {
+      Native.pbk_batch_norm_backward_reduce(call.context(context), call.input("grad", grad),
+          call.input("x", x), call.input("mean", mean), call.input("invstd", invstd), 0,
+          call.output("sum_dy", out.sumDy()), call.output("sum_dy_xmu", out.sumDyXmu()),
+          call.output("grad_weight", out.gradWeight()), call.output("grad_bias", out.gradBias()));
+    }
+  }
+
+  /**
+   * Returns the gradient of {@code x}, in its memory order, from sums added up over all ranks.
+   * {@code weight} may be null.
+   */
+  public static Tensor backwardElemt(Context context, Tensor grad, Tensor x, Tensor mean,
+      Tensor invstd, Tensor weight, Tensor sumDy, Tensor sumDyXmu, Tensor counts) {
+    try (Call call = new Call("batch_norm_backward_elemt")) {
+      Native.pbk_batch_norm_backward_elemt_infer(call.context(context), call.input("x", x),
+          call.spec());
+      Tensor out = call.allocate(context, 0);
+      backwardElemt(context, grad, x, mean, invstd, weight, sumDy, sumDyXmu, counts, out);
+      return out;
+    }
+  }
+
+  /** Writes the gradient of {@code x} into {@code out}. */
+  public static void backwardElemt(Context context, Tensor grad, Tensor x, Tensor mean,
+      Tensor invstd, Tensor weight, Tensor sumDy, Tensor sumDyXmu, Tensor counts, Tensor out) {
+    try (Call call = new Call("batch_norm_backward_elemt")) {
+      Native.pbk_batch_norm_backward_elemt(call.context(context), call.input("grad", grad),
+          call.input("x", x), call.input("mean", mean), call.input("invstd", invstd),
+          call.input("weight", weight), call.input("sum_dy", sumDy),
+          call.input("sum_dy_xmu", sumDyXmu), call.input("counts", counts), 0,
+          call.output("out", out));
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package pullback;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/** The arguments of one native call, held against {@code close()} and the collector. */
+final class Call implements AutoCloseable {
+  private final String op;
+  private final List<Handle> held = new ArrayList<>();
+  private final List<long[][]> specs = new ArrayList<>();
+
+  Call(String op) {
+    this.op = op;
+  }
+
+  long context(Context context) {
+    hold("context", Objects.requireNonNull(context, "context").handle);
+    return context.address;
+  }
+
+  /** A null tensor stays null: the library knows which are optional. */
+  long[] input(String name, Tensor tensor) {
+    if (tensor == null) {
+      return null;
+    }
+    hold(name, tensor.handle);
+    return tensor.layout.words();
+  }
+
+  long[] output(String name, Tensor tensor) {
+    if (tensor != null && tensor.isReadOnly()) {
+      throw refusal(name + " is read-only, expected a tensor that can be written");
+    }
+    return input(name, tensor);
+  }
+
+  long[][] inputs(String name, List<Tensor> tensors) {
+    Objects.requireNonNull(tensors, name);
+    return tensors.stream().map(tensor -> input(name, tensor)).toArray(long[][]::new);
+  }
+
+  long[][] outputs(String name, List<Tensor> tensors) {
+    Objects.requireNonNull(tensors, name);
+    return tensors.stream().map(tensor -> output(name, tensor)).toArray(long[][]::new);
+  }
+
+  /** Room for an infer call to describe one result. */
+  long[][] spec() {
+    return specs(1);
+  }
+
+  long[][] specs(int count) {
+    long[][] room = new long[count][];
+    specs.add(room);
+    return room;
+  }
+
+  /** Allocates the result that the {@code index}th spec describes. */
+  Tensor allocate(Context context, int index) {
+    return allocateAll(context, index).get(0);
+  }
+
+  List<Tensor> allocateAll(Context context, int index) {
+    return Arrays.stream(specs.get(index))
+        .map(spec -> Tensor.allocate(context, new Layout(spec)))
+        .toList();
+  }
+
+  IllegalArgumentException refusal(String reason) {
+    return new IllegalArgumentException(op + ": " + reason);
+  }
+
+  private void hold(String name, Handle handle) {
+    if (!handle.acquire()) {
+      throw new IllegalStateException(op + ": " + name + " is closed");
+    }
+    held.add(handle);
+  }
+
+  @Override
+  public void close() {
+    held.forEach(Handle::release);
+  }
+}

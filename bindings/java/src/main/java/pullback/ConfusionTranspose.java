@@ -1,0 +1,61 @@
+package pullback;
+
+import java.util.Arrays;
+
+/**
+ * A reshape and a permutation in one pass, on any dtype: {@code x.permute(perm).reshape(shape)} if
+ * {@code transposeFirst}, otherwise {@code x.reshape(shape).permute(perm)}. Axes may be negative,
+ * and one size may be -1.
+ */
+public final class ConfusionTranspose {
+  private ConfusionTranspose() {}
+
+  /** Returns {@code x} reshaped and permuted. */
+  public static Tensor forward(Context context, Tensor x, int[] perm, long[] shape,
+      boolean transposeFirst) {
+    try (Call call = new Call("confusion_transpose")) {
+      Native.pbk_confusion_transpose_infer(call.context(context), call.input("x", x), widen(perm),
+          shape.clone(), transposeFirst ? 1 : 0, call.spec());
+      Tensor out = call.allocate(context, 0);
+      forward(context, x, perm, shape, transposeFirst, out);
+      return out;
+    }
+  }
+
+  /** Writes {@code x}, reshaped and permuted, into {@code out}. */
+  public static void forward(Context context, Tensor x, int[] perm, long[] shape,
+      boolean transposeFirst, Tensor out) {
+    try (Call call = new Call("confusion_transpose")) {
+      Native.pbk_confusion_transpose(call.context(context), call.input("x", x), widen(perm),
+          shape.clone(), transposeFirst ? 1 : 0, 0, call.output("out", out));
+    }
+  }
+
+  /**
+   * Returns the gradient of the forward's input. {@code perm} and {@code transposeFirst} are the
+   * forward's own.
+   */
+  public static Tensor backward(Context context, Tensor grad, int[] perm, long[] inputShape,
+      boolean transposeFirst) {
+    try (Call call = new Call("confusion_transpose_backward")) {
+      Native.pbk_confusion_transpose_backward_infer(call.context(context), call.input("grad", grad),
+          widen(perm), inputShape.clone(), transposeFirst ? 1 : 0, call.spec());
+      Tensor out = call.allocate(context, 0);
+      backward(context, grad, perm, inputShape, transposeFirst, out);
+      return out;
+    }
+  }
+
+  /** Writes the gradient of the forward's input into {@code out}. */
+  public static void backward(Context context, Tensor grad, int[] perm, long[] inputShape,
+      boolean transposeFirst, Tensor out) {
+    try (Call call = new Call("confusion_transpose_backward")) {
+      Native.pbk_confusion_transpose_backward(call.context(context), call.input("grad", grad),
+          widen(perm), inputShape.clone(), transposeFirst ? 1 : 0, 0, call.output("out", out));
+    }
+  }
+
+  private static long[] widen(int[] axes) {
+    return Arrays.stream(axes).asLongStream().toArray();
+  }
+}

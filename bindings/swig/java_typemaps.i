@@ -1,0 +1,123 @@
+// Java's typemaps. The conversions themselves are in bindings/java/native.
+//
+// There are no proxy classes, and nothing generated is public. A handle is a long. A tensor or a
+// spec is a long[], laid out as arguments.h says. A function that can fail throws, and otherwise
+// fills in the arrays that it was given for its results.
+
+%{
+#include "arguments.h"
+#include "runtime.h"
+
+namespace java = pullback::java;
+%}
+
+%include <enumsimple.swg>
+%pragma(java) moduleclassmodifiers="final class"
+%pragma(java) jniclassclassmodifiers="final class"
+%pragma(java) constantsmodifiers="interface"
+%pragma(java) jniclasscode="  static { Loader.loadDefault(); }"
+
+// A thread in native code holds up neither other threads nor the collector.
+%define %long_running(function) %enddef
+
+%define %java_type(TYPE, JNI, JAVA)
+%typemap(jni) TYPE "JNI"
+%typemap(jtype) TYPE "JAVA"
+%typemap(jstype) TYPE "JAVA"
+%typemap(javain) TYPE "$javainput"
+%typemap(javaout) TYPE { return $jnicall; }
+%enddef
+
+%apply int { int32_t, uint32_t, unsigned int };
+%apply long long { int64_t, size_t };
+
+// ---- Errors, handles and results
+
+%java_type(pbk_error*, void, void)
+%typemap(javaout) pbk_error* { $jnicall; }
+%typemap(out) pbk_error* "if (!java::Check(jenv, $1)) return;"
+
+%define %address(TYPE)
+%java_type(TYPE, jlong, long)
+%typemap(in) TYPE "$1 = reinterpret_cast<$1_ltype>($input);"
+%enddef
+
+%address(pbk_context*)
+%address(pbk_tensor*)
+%address(DLManagedTensorVersioned*)
+%address(DLManagedTensor*)
+
+%define %result(TYPE)
+%java_type(TYPE, jlongArray, long[])
+%typemap(in) TYPE ($*1_ltype filled) "filled = {}; $1 = &filled;"
+%typemap(argout) TYPE "java::Store(jenv, $input, (jlong)*$1);"
+%typemap(freearg) TYPE ""
+%enddef
+
+%result(pbk_context**)
+%result(pbk_tensor**)
+%result(DLManagedTensorVersioned**)
+%result(DLManagedTensor**)
+%result(int32_t* RESULT)
+%result(int64_t* RESULT)
+%result(size_t* RESULT)
+
+%java_type(const char** RESULT, jobjectArray, String[])
+%typemap(in) const char** RESULT (char* filled) "filled = nullptr; $1 = &filled;"
+%typemap(argout) const char** RESULT
+  "jenv->SetObjectArrayElement($input, 0, jenv->NewStringUTF(*$1));"
+
+// ---- Arguments
+
+// HOLDER keeps what the argument points to, until the wrapper returns.
+%define %held(TYPE, JNI, JAVA, HOLDER)
+%java_type(TYPE, JNI, JAVA)
+%typemap(in) TYPE (HOLDER holder) "$1 = const_cast<$1_ltype>(holder.Take(jenv, $input));"
+%enddef
+
+%define %held_list(TYPES, JNI, JAVA, HOLDER)
+%java_type(TYPES, JNI, JAVA)
+%typemap(in) TYPES (HOLDER holder) {
+  $1 = const_cast<$1_ltype>(holder.Take(jenv, $input));
+  $2 = holder.size();
+}
+%enddef
+
+%held(const DLTensor*, jlongArray, long[], java::TensorArgument)
+%typemap(out) const DLTensor* "$result = java::Describe(jenv, *$1);"
+%held(const DLTensor* const* PER_PARAM, jobjectArray, long[][], java::TensorList)
+%held_list((const DLTensor* const* TENSORS, size_t COUNT), jobjectArray, long[][], java::TensorList)
+%held_list((const int64_t* INTEGERS, size_t COUNT), jlongArray, long[], java::IntegerList)
+
+// Option structs arrive as arrays of their fields.
+%held(const pbk_context_options*, jlongArray, long[], java::ContextOptions)
+%held(const pbk_lstm_options*, jobjectArray, long[][], java::LstmOptions)
+%held(const pbk_lstm_init_options*, jlongArray, long[], java::LstmInitOptions)
+%ignore pbk_context_options;
+%ignore pbk_lstm_options;
+%ignore pbk_lstm_init_options;
+
+// ---- Specs, which come back as the elements of a long[][]
+
+%ignore pbk_tensor_spec;
+%held(pbk_tensor_spec*, jobjectArray, long[][], java::SpecList)
+%held(pbk_tensor_spec* PER_PARAM, jobjectArray, long[][], java::SpecList)
+%held_list((pbk_tensor_spec* SPECS, size_t CAPACITY), jobjectArray, long[][], java::SpecList)
+%typemap(argout) pbk_tensor_spec*, pbk_tensor_spec* PER_PARAM,
+                 (pbk_tensor_spec* SPECS, size_t CAPACITY)
+  "if (!holder$argnum.Store(jenv, $input)) return;"
+%held(const pbk_tensor_spec*, jlongArray, long[], java::SpecArgument)
+%typemap(argout) const pbk_tensor_spec* ""
+
+// ---- What the header has no call for
+
+%typemap(in, numinputs=0) JNIEnv* "$1 = jenv;"
+%rename(addressOf) pullback::java::AddressOf;
+%rename(bufferAt) pullback::java::BufferAt;
+%rename(lend) pullback::java::Lend;
+namespace pullback::java {
+jlong AddressOf(JNIEnv* env, jobject buffer);
+jobject BufferAt(JNIEnv* env, jlong address, jint size);
+pbk_error* Lend(JNIEnv* env, const DLTensor* tensor, bool read_only, jobject release,
+                pbk_tensor** out);
+}

@@ -13,7 +13,7 @@ add_custom_command(
 set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS -Wno-unused-parameter)
 
 Python_add_library(pullback_python MODULE USE_SABI 3.11 WITH_SOABI
-  ${wrapper} native/arguments.cc native/handles.cc native/module.cc)
+  ${wrapper} native/arguments.cc native/handles.cc native/module.cc native/openmp.cc)
 target_link_libraries(pullback_python PRIVATE pullback)
 target_include_directories(pullback_python PRIVATE native)
 # A type table of our own keeps us apart from other SWIG modules in the process.
@@ -31,9 +31,9 @@ set_target_properties(pullback_python PROPERTIES
   INSTALL_RPATH "$ORIGIN")
 
 # PYTHONPATH=<build>/python imports the package. Links, so that edits show without a rebuild.
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/pullback
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/pullback
      pullback/*.py pullback/*.pyi pullback/py.typed)
-file(MAKE_DIRECTORY ${package_dir})
+file(MAKE_DIRECTORY ${package_dir}/torch)
 foreach(source IN LISTS sources)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/pullback/${source} ${package_dir}/${source} SYMBOLIC)
 endforeach()

@@ -34,6 +34,7 @@ from ._lstm import (
     lstm_backward_from_gates,
     lstm_gates,
     lstm_init,
+    lstm_tape_size,
 )
 from ._matmul import matmul, matmul_backward
 from ._repeat_interleave import repeat_interleave, repeat_interleave_backward
@@ -66,6 +67,7 @@ __all__ = [
     "lstm_backward_from_gates",
     "lstm_gates",
     "lstm_init",
+    "lstm_tape_size",
     "matmul",
     "matmul_backward",
     "npu_calls",

@@ -17,9 +17,9 @@ class Call:
     __slots__ = ("_framework", "_given", "_npu", "_op", "_outputs", "context")
 
     def __init__(self, op: str, context: Context | None, first: object) -> None:
-        """`first` is the first tensor argument."""
+        """`first` is the first tensor argument, whose framework counts unless the context has one."""
         self._op = op
-        self._framework = framework = framework_of(first)
+        self._framework = framework = getattr(context, "_framework", None) or framework_of(first)
         self._outputs: list[Any] = []
         self._given: dict[int, Any] = {}  # The caller's own tensors, by their place in _outputs.
         if framework.host_only or (place := framework.place(first)) is None:

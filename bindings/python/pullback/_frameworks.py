@@ -117,7 +117,6 @@ class NumPy(Framework):
 
     def __init__(self) -> None:
         self._numpy = sys.modules["numpy"]
-        _by_type[self._numpy.ndarray] = self
         _direct_types[self._numpy.ndarray] = None
 
     def borrow(self, tensor: Any, where: str) -> Block:
@@ -162,10 +161,8 @@ class Torch(Framework):
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
         self._table = table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
-        for plain in (torch.Tensor, torch.nn.Parameter):
-            _by_type[plain] = self
-            if table is not None:
-                _direct_types[plain] = table
+        if table is not None:
+            _direct_types[torch.Tensor] = _direct_types[torch.nn.Parameter] = table
 
     def place(self, tensor: Any) -> Place | None:
         if tensor.is_cpu or tensor.device.type != "npu":  # __dlpack_device__ knows no NPU.
@@ -208,14 +205,17 @@ class Torch(Framework):
 
     def allocate_on_npu(self, call: NpuCall, spec: bytes) -> Array:
         # Its allocator reuses memory in stream order, whereas ours must wait to free any.
-        dtype, shape, strides = _native.describe_spec(spec)
-        dtype = getattr(self._torch, DTYPE_NAMES[dtype])
-        return self._torch.empty_strided(shape, strides, dtype=dtype, device=f"npu:{call.device}")
+        return self._empty(spec, f"npu:{call.device}")
 
     def wrap(self, block: Block) -> Array:
         if self._table is not None:
             return _native.export_through(self._table, block)
         return self._torch.utils.dlpack.from_dlpack(_native.pbk_tensor_export_legacy(block)[0])
+
+    def _empty(self, spec: bytes, device: str) -> Array:
+        dtype, shape, strides = _native.describe_spec(spec)
+        dtype = getattr(self._torch, DTYPE_NAMES[dtype])
+        return self._torch.empty_strided(shape, strides, dtype=dtype, device=device)
 
     def _export(self, tensor: Any) -> object:
         # __dlpack__ refuses parameters, and only this route is patched by torch_npu.
@@ -260,6 +260,16 @@ class Torch(Framework):
         return None
 
 
+class ResizableTorch(Torch):
+    """PyTorch with results from its own allocator: what comes through DLPack cannot be resized."""
+
+    def allocate(self, context: Any, spec: bytes, op: str) -> Any:
+        return self._empty(spec, "cpu")
+
+    def wrap(self, block: Block) -> Array:
+        return block
+
+
 class Jax(Framework):
     """JAX, outside its transformations."""
 
@@ -289,7 +299,7 @@ class Jax(Framework):
         return self._jax.dlpack.from_dlpack(Tensor(block))
 
 
-_by_type: dict[type, Framework] = {Tensor: Own()}  # Spares the search for common types.
+_by_type: dict[type, Framework] = {Tensor: Own()}  # Spares the search for a type seen before.
 _ARRAY_TYPES = (
     ("numpy", "ndarray", NumPy),
     ("numpy", "generic", NumPy),
@@ -309,7 +319,7 @@ def framework_of(tensor: object) -> Framework:
         return known
     for module, name, kind in _ARRAY_TYPES:
         if isinstance(tensor, getattr(sys.modules.get(module), name, ())):
-            return _adapter(kind)
+            return _by_type.setdefault(type(tensor), _adapter(kind))
     return _adapter(Framework)
 
 

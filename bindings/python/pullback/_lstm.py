@@ -173,6 +173,26 @@ def lstm(
     return y, hy, cy, Tape(buffer, options, x, params) if keep_tape else None
 
 
+def lstm_tape_size(
+    x: TensorLike,
+    params: Iterable[TensorLike],
+    *,
+    num_layers: SupportsIndex = 1,
+    bidirectional: bool = False,
+    context: Context | None = None,
+) -> tuple[int, int, int]:
+    """Returns `(a, b, c)`: a tape takes `a + b * rows + c * B` bytes, whatever T and B are.
+
+    `rows` is T * B, or the rows of a packed batch. `x` is [T, B, I], and only gives I, the dtype
+    and the device.
+    """
+    call = Call("lstm_tape_size", context, x)
+    params = _parameters("lstm_tape_size", params)
+    options = LstmOptions(num_layers, bidirectional)
+    fixed, per_row, per_sequence = _native.pbk_lstm_tape_size(call.context, x, params, options)
+    return fixed, per_row, per_sequence
+
+
 def _backward_outputs(
     call: Call, specs: Sequence[bytes], mask: Sequence[bool], accumulate: bool, out: Any
 ) -> tuple[Any, ...]:

@@ -1,0 +1,18 @@
+"""Pullback's kernels as PyTorch modules and differentiable functions.
+
+    model = pullback.torch.convert(model)
+
+They are `torch.library` ops, so they work under `torch.compile`, and they run on PyTorch's threads.
+"""
+
+from ._batch_norm import SyncBatchNorm
+from ._confusion_transpose import confusion_transpose
+from ._convert import convert
+from ._lstm import LSTM
+from ._matmul import matmul
+from ._repeat_interleave import repeat_interleave
+
+__all__ = ["LSTM", "SyncBatchNorm", "confusion_transpose", "convert", "matmul", "repeat_interleave"]
+
+# A pickled model names its classes, and must outlive any change to the private modules.
+LSTM.__module__ = SyncBatchNorm.__module__ = __name__

@@ -1,0 +1,176 @@
+"""The LSTM's forward and backward as torch.library ops."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.utils._python_dispatch import _disable_current_modes
+
+import pullback
+
+from ._context import context
+from ._dispatch import or_empty, refuse_second_derivative
+
+# The seed is a tensor because a fresh integer at each step would break torch.compile's graph.
+_INPUTS = (
+    "Tensor x, Tensor? h0, Tensor? c0, Tensor[] params,"
+    " Tensor? batch_sizes, Tensor? lengths, Tensor? resets, Tensor? seed,"
+    " int num_layers, bool bidirectional, bool batch_first, float dropout"
+)
+
+
+def _options(
+    batch_sizes: Tensor | None,
+    lengths: Tensor | None,
+    resets: Tensor | None,
+    seed: Tensor | None,
+    num_layers: int,
+    bidirectional: bool,
+    batch_first: bool,
+    dropout: float,
+) -> pullback.LstmOptions:
+    return pullback.LstmOptions(
+        num_layers=num_layers,
+        bidirectional=bidirectional,
+        batch_first=batch_first,
+        dropout=dropout,
+        train=seed is not None,
+        seed=None if seed is None else int(seed),
+        batch_sizes=batch_sizes,
+        lengths=lengths,
+        resets=resets,
+    )
+
+
+# `release` is unused. It keys torch.compile's cache on disk, which holds the size of the tape.
+@torch.library.custom_op(
+    "pullback::lstm",
+    mutates_args=(),
+    schema=f"(bool keep_tape, str release, {_INPUTS}) -> (Tensor, Tensor, Tensor, Tensor)",
+)
+def lstm(
+    keep_tape: bool,
+    release: str,
+    x: Tensor,
+    h0: Tensor | None,
+    c0: Tensor | None,
+    params: list[Tensor],
+    *options: Any,
+) -> tuple[Tensor, ...]:
+    settings = _options(*options)._asdict()
+    y, hy, cy, tape = pullback.lstm(
+        x, (h0, c0), params, **settings, keep_tape=keep_tape, context=context()
+    )
+    return y, hy, cy, tape.buffer if keep_tape else x.new_empty(0, dtype=torch.uint8)
+
+
+def _tape_coefficients(
+    x: Tensor, params: list[Tensor], num_layers: int, bidirectional: bool
+) -> tuple[int, int, int]:
+    """Asks the library, about real tensors of one element that pose as these fake ones."""
+    shapes = [[int(size) for size in param.shape] for param in params]
+    with _disable_current_modes():  # type: ignore[no-untyped-call]
+        element = torch.empty((), dtype=x.dtype, device="cpu" if x.is_meta else x.device)
+        return pullback.lstm_tape_size(
+            element.expand(1, 1, shapes[0][1]),
+            [element.expand(shape) for shape in shapes],
+            num_layers=num_layers,
+            bidirectional=bidirectional,
+        )
+
+
+@lstm.register_fake
+def _(
+    keep_tape: bool,
+    release: str,
+    x: Tensor,
+    h0: Tensor | None,
+    c0: Tensor | None,
+    params: list[Tensor],
+    *options: Any,
+) -> tuple[Tensor, ...]:
+    batch_sizes, *_, num_layers, bidirectional, batch_first, _ = options
+    batch: Any
+    if batch_sizes is None:
+        batch, rows = x.shape[0 if batch_first else 1], x.shape[0] * x.shape[1]
+    elif h0 is not None:
+        batch, rows = h0.shape[1], x.shape[0]
+    else:
+        batch, rows = torch.library.get_ctx().new_dynamic_size(), x.shape[0]
+    directions = 2 if bidirectional else 1
+    cells, hidden, state = num_layers * directions, params[0].shape[0] // 4, params[1].shape[1]
+    fixed, per_row, per_sequence = _tape_coefficients(x, params, num_layers, bidirectional)
+    tape_size = fixed + per_row * rows + per_sequence * batch if keep_tape else 0
+    return (
+        x.new_empty((*x.shape[:-1], directions * state)),
+        x.new_empty((cells, batch, state)),
+        x.new_empty((cells, batch, hidden)),
+        x.new_empty(tape_size, dtype=torch.uint8),
+    )
+
+
+# The tape holds h0 and c0. They come again so that autograd knows what the results depend on.
+@torch.library.custom_op(
+    "pullback::lstm_backward",
+    mutates_args=(),
+    schema="(Tensor? grad_y, Tensor? grad_hy, Tensor? grad_cy, bool[] mask, Tensor tape,"
+    f" {_INPUTS}) -> (Tensor, Tensor, Tensor, Tensor[])",
+)
+def _backward(
+    grad_y: Tensor | None,
+    grad_hy: Tensor | None,
+    grad_cy: Tensor | None,
+    mask: list[bool],
+    tape: Tensor,
+    x: Tensor,
+    h0: Tensor | None,
+    c0: Tensor | None,
+    params: list[Tensor],
+    *options: Any,
+) -> tuple[Tensor, Tensor, Tensor, list[Tensor]]:
+    saved = pullback.Tape(tape, _options(*options), x, params)
+    grad_x, grad_hx, grad_params = pullback.lstm_backward(
+        grad_y, grad_hy, grad_cy, x, params, saved, mask=mask, context=context()
+    )
+    grad_h0, grad_c0 = grad_hx or (None, None)
+    return or_empty(grad_x, x), or_empty(grad_h0, x), or_empty(grad_c0, x), grad_params or []
+
+
+@_backward.register_fake
+def _(*arguments: Any) -> tuple[Any, ...]:
+    (want_x, want_hx, want_params), _, x, h0, c0, params = arguments[3:9]
+    return (
+        x.new_empty(x.shape if want_x else 0),
+        x.new_empty(h0.shape if want_hx else 0),
+        x.new_empty(c0.shape if want_hx else 0),
+        [x.new_empty(param.shape) for param in params if want_params],
+    )
+
+
+def _save(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
+    _, _, x, h0, c0, params, batch_sizes, lengths, resets, seed, *ctx.settings = inputs
+    ctx.save_for_backward(output[-1], x, h0, c0, batch_sizes, lengths, resets, seed, *params)
+    ctx.set_materialize_grads(False)
+
+
+def _differentiate(ctx: Any, *grads: Tensor | None) -> tuple[Any, ...]:
+    tape, x, h0, c0, batch_sizes, lengths, resets, seed, *params = ctx.saved_tensors
+    options = (batch_sizes, lengths, resets, seed, *ctx.settings)
+    want_x, want_h0, want_c0, want_params = ctx.needs_input_grad[2:6]
+    mask = [want_x, want_h0 or want_c0, any(want_params)]
+    grad_x, grad_h0, grad_c0, grad_params = _backward(
+        *grads[:3], mask, tape, x, h0, c0, params, *options
+    )
+    return (
+        None,
+        None,
+        grad_x if want_x else None,
+        grad_h0 if want_h0 else None,
+        grad_c0 if want_c0 else None,
+        grad_params or [None] * len(params),
+        *[None] * len(options),
+    )
+
+
+lstm.register_autograd(_differentiate, setup_context=_save)
+refuse_second_derivative(_backward, "LSTM")

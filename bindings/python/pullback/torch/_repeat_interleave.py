@@ -1,0 +1,90 @@
+"""repeat_interleave. It is linear, so it and its backward are each other's derivative."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+import pullback
+
+from ._context import context
+from ._dispatch import refuse_tangents
+
+
+def repeat_interleave(
+    x: Tensor,
+    repeats: int | Tensor | Sequence[int],
+    dim: int | None = None,
+    *,
+    output_size: int | None = None,
+) -> Tensor:
+    """`torch.repeat_interleave`. `repeats` may be on the host wherever `x` is.
+
+    With a count for each slice, `torch.compile` needs `output_size`, their sum, to know the shape.
+    """
+    refuse_tangents("repeat_interleave", x)
+    if isinstance(repeats, int | torch.SymInt):
+        if output_size is None and repeats >= 0:
+            output_size = repeats * _length(x, dim)
+        repeats = torch.full((), repeats, dtype=torch.int64, device="cpu")
+    elif not isinstance(repeats, Tensor):
+        repeats = torch.tensor(repeats, dtype=None if len(repeats) else torch.int64, device="cpu")
+    y: Tensor = _forward(x, repeats, dim, output_size)
+    return y
+
+
+def _length(x: Tensor, dim: int | None) -> int:
+    return x.numel() if dim is None else x.size(dim)
+
+
+@torch.library.custom_op("pullback::repeat_interleave", mutates_args=())
+def _forward(x: Tensor, repeats: Tensor, dim: int | None, output_size: int | None) -> Tensor:
+    y: Tensor = pullback.repeat_interleave(
+        x, repeats, dim, output_size=output_size, context=context()
+    )
+    return y
+
+
+@_forward.register_fake
+def _(x: Tensor, repeats: Tensor, dim: int | None, output_size: int | None) -> Tensor:
+    shape: list[Any] = [x.numel()] if dim is None else list(x.shape)
+    length = torch.library.get_ctx().new_dynamic_size() if output_size is None else output_size
+    shape[dim or 0] = length
+    return x.new_empty(shape)
+
+
+@torch.library.custom_op("pullback::repeat_interleave_backward", mutates_args=())
+def _backward(grad: Tensor, repeats: Tensor, dim: int | None, input_shape: list[int]) -> Tensor:
+    def sum_runs(real: Tensor) -> Tensor:
+        sums: Tensor = pullback.repeat_interleave_backward(
+            real, input_shape, repeats, dim, context=context()
+        )
+        return sums
+
+    if grad.is_complex():
+        return torch.complex(sum_runs(grad.real), sum_runs(grad.imag))
+    return sum_runs(grad)
+
+
+@_backward.register_fake
+def _(grad: Tensor, repeats: Tensor, dim: int | None, input_shape: list[int]) -> Tensor:
+    return grad.new_empty(input_shape)
+
+
+def _save(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+    source, repeats, ctx.dim, _ = inputs
+    ctx.shape = source.shape
+    ctx.save_for_backward(repeats)
+
+
+def _differentiate(ctx: Any, grad: Tensor) -> tuple[Any, ...]:
+    return _backward(grad, *ctx.saved_tensors, ctx.dim, ctx.shape), None, None, None
+
+
+def _differentiate_backward(ctx: Any, grad: Tensor) -> tuple[Any, ...]:
+    return _forward(grad, *ctx.saved_tensors, ctx.dim, ctx.shape[ctx.dim or 0]), None, None, None
+
+
+_forward.register_autograd(_differentiate, setup_context=_save)
+_backward.register_autograd(_differentiate_backward, setup_context=_save)

@@ -1,0 +1,231 @@
+"""pullback.torch.LSTM against torch.nn.LSTM."""
+
+import copy
+import inspect
+import io
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from torch import nn
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
+from torch.testing import assert_close
+from torch.utils.checkpoint import checkpoint
+
+import pullback.torch as pt
+
+T, B, FEATURES, HIDDEN = 5, 3, 2, 4
+
+OPTIONS = st.fixed_dictionaries(
+    {
+        "num_layers": st.integers(1, 3),
+        "bias": st.booleans(),
+        "batch_first": st.booleans(),
+        "bidirectional": st.booleans(),
+        "proj_size": st.sampled_from([0, 3]),
+    }
+)
+
+
+def twins(dtype=torch.float64, **options):
+    """Ours and PyTorch's, which draw the same parameters from the same seed."""
+    modules = []
+    for kind in (pt.LSTM, nn.LSTM):
+        torch.manual_seed(0)
+        modules.append(kind(FEATURES, HIDDEN, dtype=dtype, **options))
+    return modules
+
+
+def leaf(*shape, dtype=torch.float64):
+    return torch.randn(shape, dtype=dtype, requires_grad=True)
+
+
+def results_and_gradients(module, result, *inputs):
+    y, (h, c) = result
+    outputs = [y.data if isinstance(y, PackedSequence) else y, h, c]
+    loss = sum(output.sin().sum() for output in outputs)
+    return outputs, torch.autograd.grad(loss, [*inputs, *module.parameters()])
+
+
+@given(OPTIONS, st.sampled_from(["batch", "unbatched", "sorted", "unsorted"]), st.booleans())
+@settings(max_examples=100)
+def test_it_gives_pytorchs_results_and_gradients(options, form, has_state):
+    ours, theirs = twins(**options)
+    batch = () if form == "unbatched" else (B,)
+    x = leaf(*batch, T, FEATURES) if ours.batch_first else leaf(T, *batch, FEATURES)
+    cells = ours.num_layers * (1 + ours.bidirectional)
+    state = (leaf(cells, *batch, ours.proj_size or HIDDEN), leaf(cells, *batch, HIDDEN))
+    state = state if has_state else ()
+
+    def run(module):
+        input = x
+        if form.endswith("sorted"):
+            lengths = [5, 2, 2] if form == "sorted" else [1, 5, 3]
+            input = pack_padded_sequence(x, lengths, ours.batch_first, form == "sorted")
+        result = module(input, state or None)
+        packing = tuple(result[0])[1:] if form.endswith("sorted") else None
+        return results_and_gradients(module, result, x, *state), packing
+
+    assert_close(run(ours), run(theirs))
+
+
+def test_it_has_pytorchs_constructor_and_state_dict():
+    ours, theirs = twins(num_layers=2, bidirectional=True, proj_size=3, dropout=0.5)
+    assert repr(ours) == repr(theirs)
+    assert list(ours.state_dict()) == list(theirs.state_dict())
+    assert_close(ours.state_dict(), theirs.state_dict(), rtol=0, atol=0)
+    _, _, *stock = inspect.signature(nn.RNNBase.__init__).parameters.values()
+    _, *own = inspect.signature(pt.LSTM.__init__).parameters.values()
+    assert [(p.name, p.default) for p in own] == [(p.name, p.default) for p in stock]
+
+
+@pytest.mark.parametrize("lengths", [[1, 5, 3], torch.tensor([1, 5, 3])])
+def test_lengths_do_what_packing_does(lengths):
+    ours, theirs = twins(bidirectional=True, num_layers=2)
+    x = leaf(T, B, FEATURES)
+    y, state = theirs(pack_padded_sequence(x, lengths, enforce_sorted=False))
+    assert_close(
+        results_and_gradients(ours, ours(x, lengths=lengths), x),
+        results_and_gradients(theirs, (pad_packed_sequence(y)[0], state), x),
+    )
+
+
+@pytest.mark.parametrize("batch", [(), (1,)])
+def test_a_reset_starts_a_new_sequence(batch):
+    ours, theirs = twins(num_layers=2)
+    x = leaf(T, *batch, FEATURES)
+    resets = (torch.arange(T) == 2).reshape(T, *batch)
+    (before, _), (after, state) = theirs(x[:2]), theirs(x[2:])
+    assert_close(
+        results_and_gradients(ours, ours(x, resets=resets), x),
+        results_and_gradients(theirs, (torch.cat([before, after]), state), x),
+    )
+
+
+def test_an_empty_batch_gives_empty_results_and_zero_gradients():
+    ours, theirs = twins()
+    x = leaf(T, 0, FEATURES)
+    assert_close(
+        results_and_gradients(ours, ours(x), x), results_and_gradients(theirs, theirs(x), x)
+    )
+
+
+def test_dropout_follows_the_seed_and_the_mode():
+    (ours, theirs), x = twins(num_layers=2, dropout=0.5), leaf(T, B, FEATURES)
+
+    def seeded(x):
+        torch.manual_seed(1)
+        return ours(x)[0]
+
+    assert torch.equal(seeded(x), seeded(x))
+    assert not torch.equal(seeded(x), ours(x)[0])
+    assert torch.autograd.gradcheck(seeded, x)
+    assert_close(ours.eval()(x), theirs.eval()(x))
+    assert ours(x)[0].requires_grad
+
+
+@pytest.mark.parametrize("reentrant", [False, True])
+def test_checkpointing_replays_the_same_dropout(reentrant):
+    (module, _), x = twins(num_layers=2, dropout=0.5), leaf(T, B, FEATURES)
+
+    def gradients(run):
+        torch.manual_seed(1)
+        module.zero_grad()
+        run(lambda x: module(x)[0]).sin().sum().backward()
+        return [param.grad for param in module.parameters()]
+
+    expected = gradients(lambda forward: forward(x))
+    assert_close(gradients(lambda f: checkpoint(f, x, use_reentrant=reentrant)), expected)
+
+
+def test_frozen_parameters_get_no_gradient():
+    x, gradients = torch.randn(T, B, FEATURES).double(), []
+    for module in twins():
+        module.weight_ih_l0.requires_grad_(False)
+        module(x)[1][0].sum().backward()
+        gradients.append([param.grad for param in module.parameters()])
+    assert_close(*gradients)
+
+
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+def test_inference_saves_nothing(mode):
+    (ours, theirs), x = twins(), leaf(T, B, FEATURES)
+    with mode(), torch.profiler.profile(record_shapes=True) as profile:
+        assert_close(ours(x), theirs(x))
+    (call,) = [event for event in profile.events() if event.name == "pullback::lstm"]
+    keep_tape, *_ = call.concrete_inputs
+    assert keep_tape is False
+
+
+def test_autocast_computes_in_bfloat16_and_returns_float32_gradients():
+    (ours, theirs), x = twins(torch.float32), leaf(T, B, FEATURES, dtype=torch.float32)
+    with torch.autocast("cpu"):
+        result = ours(x)
+    outputs, gradients = results_and_gradients(ours, result, x)
+    expected_outputs, expected_gradients = results_and_gradients(theirs, theirs(x), x)
+    assert {output.dtype for output in outputs} == {torch.bfloat16}
+    assert_close([output.float() for output in outputs], expected_outputs, rtol=0, atol=1e-2)
+    assert_close(gradients, expected_gradients, rtol=2e-2, atol=2e-2)
+
+
+def reloaded(module):
+    file = io.BytesIO()
+    torch.save(module, file)
+    assert b"pullback.torch._" not in file.getvalue(), "a saved model names a private module"
+    return torch.load(io.BytesIO(file.getvalue()), weights_only=False)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, reloaded])
+def test_a_copy_computes_with_parameters_of_its_own(duplicate):
+    (ours, theirs), x = twins(), leaf(T, B, FEATURES)
+    ours(x)
+    clone = duplicate(ours)
+    nn.init.zeros_(ours.weight_hh_l0)
+    assert type(clone) is pt.LSTM
+    assert_close(clone(x), theirs(x))
+
+
+def test_functional_call_replaces_a_parameter():
+    x, weights = leaf(T, B, FEATURES), {"weight_hh_l0": leaf(4 * HIDDEN, HIDDEN)}
+    assert_close(*(torch.func.functional_call(module, weights, x) for module in twins()))
+
+
+@pytest.mark.parametrize("changed", ["x", "h0", "weight"])
+def test_changing_a_saved_input_raises_as_in_pytorch(changed):
+    for module in twins():
+        x, h0, c0 = leaf(T, B, FEATURES), leaf(1, B, HIDDEN), leaf(1, B, HIDDEN)
+        y, _ = module(x, (h0, c0))
+        with torch.no_grad():
+            {"x": x, "h0": h0, "weight": module.weight_hh_l0}[changed].add_(1)
+        with pytest.raises(RuntimeError, match=r"modified.* inplace"):
+            y.sum().backward()
+
+
+def test_a_second_derivative_is_refused():
+    (module, _), x = twins(), leaf(T, B, FEATURES)
+    (grad,) = torch.autograd.grad(module(x)[0].sum(), x, create_graph=True)
+    with pytest.raises(RuntimeError, match="LSTM has no second derivative"):
+        grad.square().sum().backward()
+
+
+@pytest.mark.parametrize(
+    ("shape", "state", "named"),
+    [
+        ((T, B, FEATURES + 1), None, r"\bx\b"),
+        ((T, B, FEATURES, 1), None, r"\bx\b"),
+        ((T, B, FEATURES), torch.zeros(2, B, HIDDEN), "hx"),
+        ((T, B, FEATURES), (torch.zeros(1, B, HIDDEN), None), "hx"),
+        ((T, B, FEATURES), (torch.zeros(1, B + 1, HIDDEN),) * 2, "h0"),
+    ],
+)
+def test_a_bad_input_is_named(shape, state, named):
+    with pytest.raises(ValueError, match=named):
+        pt.LSTM(FEATURES, HIDDEN)(torch.zeros(shape), state)
+
+
+@pytest.mark.parametrize("batch", [B - 1, B + 1])
+def test_a_state_of_another_batch_size_is_refused_for_an_unsorted_packed_batch(batch):
+    packed = pack_padded_sequence(torch.zeros(T, B, FEATURES), [1, 5, 3], enforce_sorted=False)
+    with pytest.raises(ValueError, match="hx"):
+        pt.LSTM(FEATURES, HIDDEN)(packed, (torch.zeros(1, batch, HIDDEN),) * 2)

@@ -1,0 +1,105 @@
+"""Whole models: convert, the loss curve, and PyTorch's threads."""
+
+import copy
+
+import pytest
+import torch
+from torch import nn
+from torch.testing import assert_close
+
+import pullback.torch as pt
+from support import run_python
+
+
+class Tagger(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.embed = nn.Embedding(10, 8)
+        self.lstm = nn.LSTM(8, 16, num_layers=2, bidirectional=True)
+        self.head = nn.Sequential(nn.BatchNorm1d(32), nn.Linear(32, 10))
+
+    def forward(self, tokens):
+        return self.head(self.lstm(self.embed(tokens))[0].flatten(0, 1))
+
+
+def loss_curve(model):
+    torch.manual_seed(1)
+    optimiser, losses = torch.optim.SGD(model.parameters(), lr=0.1, momentum=0.5), []
+    for _ in range(100):
+        tokens = torch.randint(10, (6, 8))
+        loss = nn.functional.cross_entropy(model(tokens), tokens.roll(1, 0).flatten())
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        losses.append(loss.detach())
+    return torch.stack(losses)
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.float64, 1e-12)])
+def test_a_converted_model_follows_the_stock_loss_curve(dtype, tolerance):
+    torch.manual_seed(0)
+    stock = Tagger().to(dtype)
+    ours, theirs = loss_curve(pt.convert(copy.deepcopy(stock), batch_norms=True)), loss_curve(stock)
+    assert theirs[-1] < theirs[0] / 2
+    assert_close(ours, theirs, rtol=tolerance, atol=0)
+
+
+def test_convert_keeps_the_same_parameters_hooks_and_mode():
+    model, calls = Tagger().eval(), []
+    model.lstm.register_forward_hook(lambda *_: calls.append("hook"))
+    before = model.state_dict(keep_vars=True)
+    assert pt.convert(model, batch_norms=True) is model
+    assert (type(model.lstm), type(model.head[0])) == (pt.LSTM, pt.SyncBatchNorm)
+    after = model.state_dict(keep_vars=True)
+    assert list(after) == list(before) and all(after[key] is before[key] for key in before)
+    model(torch.zeros(2, 2, dtype=torch.long))
+    assert calls == ["hook"] and not model.lstm.training
+
+
+def test_convert_leaves_subclasses_and_unless_asked_other_batch_norms():
+    class Custom(nn.LSTM):
+        pass
+
+    group = object()
+    model = nn.ModuleList([Custom(1, 1), nn.BatchNorm2d(1), nn.SyncBatchNorm(1)])
+    model[2].process_group = group
+    assert [*map(type, pt.convert(model))] == [Custom, nn.BatchNorm2d, pt.SyncBatchNorm]
+    assert type(pt.convert(model, batch_norms=True)[1]) is pt.SyncBatchNorm
+    assert [norm.process_group for norm in model[1:]] == [None, group]
+
+
+def test_a_parametrized_weight_still_acts_after_convert():
+    lstm = nn.utils.parametrizations.weight_norm(nn.LSTM(2, 3).double(), "weight_hh_l0")
+    x = torch.randn(4, 2, 2).double()
+
+    def gradients():
+        return torch.autograd.grad(lstm(x)[0].sum(), list(lstm.parameters()))
+
+    expected = gradients()
+    assert isinstance(pt.convert(lstm), pt.LSTM)
+    assert_close(gradients(), expected)
+
+
+@pytest.mark.parametrize("module", [pt.LSTM(2, 3), pt.SyncBatchNorm(2)], ids=["lstm", "norm"])
+def test_transforms_that_cannot_work_raise(module):
+    x = torch.randn(4, 2)
+    with pytest.raises(NotImplementedError, match="forward-mode"):
+        torch.func.jvp(module, (x,), (x,))
+    with pytest.raises(RuntimeError):
+        torch.func.grad(lambda x: module(x)[0].sum())(x)
+
+
+def test_ops_run_on_as_many_of_pytorchs_threads_as_it_is_set_to():
+    script = """
+        import os, torch, pullback.torch
+
+        a = torch.ones(1000, 1000)
+        for count in (1, 3):
+            torch.set_num_threads(count)
+            a.sum()  # Starts PyTorch's workers.
+            before = os.listdir("/proc/self/task")
+            assert pullback.torch.matmul(a, a)[-1, -1] == 1000
+            assert os.listdir("/proc/self/task") == before, "it started threads of its own"
+            assert pullback.torch._context.context().threads == count
+    """
+    run_python(script)

@@ -4,6 +4,7 @@ suites:
   backward  the 28 named workloads; an LSTM row is forward plus backward
   forward   the same shapes under the forward ops and batch_norm_backward_elemt, beside PyTorch
   sweep     seeded random shapes, beside PyTorch
+  training  whole training steps of PyTorch models, stock and converted
   calls     the cost of a small call, from C and from Python
   memory    peak memory
   growth    time and memory at ten times the size
@@ -24,7 +25,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from . import budgets, catalog, chart, comparison, machine, sweep, tasks
-from .contenders import AVX2_CAP, JAX, NUMPY, PULLBACK, PYTORCH
+from .contenders import AVX2_CAP, CONVERTED, JAX, KEEP_FREED_MEMORY, NUMPY, PULLBACK, PYTORCH
 from .race import started
 from .session import Session
 from .worker import WorkerError
@@ -65,7 +66,7 @@ def _parse_arguments() -> argparse.Namespace:
         "./dev bench", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    suites = ["backward", "forward", "sweep", *budgets.SUITES, "tasks"]
+    suites = ["backward", "forward", "sweep", "training", *budgets.SUITES, "tasks"]
     add("filter", nargs="?", type=_pattern, default="", help="a regular expression for row names")
     add("--suite", choices=suites, default="backward", metavar="SUITE", help="default: backward")
     add("--only", type=_contender_names, metavar="NAMES", help=f"some of {','.join(CONTENDERS)}")
@@ -122,6 +123,18 @@ def _compare(options: argparse.Namespace) -> dict[str, Any]:
     }
 
 
+def _compare_training(options: argparse.Namespace) -> dict[str, Any]:
+    workloads, rows = _select(catalog.TRAINING, options.filter), []
+    print(machine.describe())
+    for title, variables in (("default settings", {}), ("freed memory kept", KEEP_FREED_MEMORY)):
+        print(f"\nWith {title}:")
+        pair = [dataclasses.replace(each, environment=variables) for each in (CONVERTED, PYTORCH)]
+        with started(pair) as workers:
+            measured = comparison.compare(workloads, workers, None, options.rounds)
+        rows += [{**dataclasses.asdict(row), "settings": title} for row in measured]
+    return {"rows": rows}
+
+
 def main() -> None:
     options = _parse_arguments()
     report: dict[str, Any]
@@ -131,6 +144,8 @@ def main() -> None:
         report = {"rows": budgets.check(chosen, options.rounds)}
     elif options.suite == "tasks":
         report = {"rows": tasks.count(_select(catalog.BACKWARD | catalog.SMALL, options.filter))}
+    elif options.suite == "training":
+        report = _compare_training(options)
     else:
         report = _compare(options)
     if options.json:

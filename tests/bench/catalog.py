@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from .workloads import Lstm, Matmul, Norm, Repeat, Transpose, Workload
+from .workloads import Lstm, Matmul, Norm, Repeat, Training, Transpose, Workload
 
 LSTM_LANGUAGE = Lstm(steps=35, batch=20, features=650, hidden=650, layers=2)
 LSTM_SPEECH = Lstm(steps=100, batch=16, features=160, hidden=256, layers=2, bidirectional=True)
+LSTM_SERIES = Lstm(steps=128, batch=32, features=8, hidden=64)
+LSTM_PACKED = Lstm(steps=60, batch=64, features=128, hidden=256, bidirectional=True, shortest=5)
 
 BACKWARD: dict[str, Workload] = {
     "lstm-language": LSTM_LANGUAGE,
     "lstm-speech": LSTM_SPEECH,
-    "lstm-series": Lstm(steps=128, batch=32, features=8, hidden=64),
+    "lstm-series": LSTM_SERIES,
     "lstm-online": Lstm(steps=200, batch=1, features=64, hidden=128),
-    "lstm-packed": Lstm(
-        steps=60, batch=64, features=128, hidden=256, bidirectional=True, shortest=5
-    ),
+    "lstm-packed": LSTM_PACKED,
     "lstm-bf16": replace(LSTM_LANGUAGE, dtype="bfloat16"),
     "matmul-linear": Matmul((8, 128, 768), (768, 3072)),
     "matmul-attention": Matmul((8, 12, 128, 64), (8, 12, 64, 128)),
@@ -38,6 +38,12 @@ BACKWARD: dict[str, Workload] = {
     "norm-deep": Norm((64, 2048, 7, 7)),
     "norm-flat": Norm((16384, 512)),
     "norm-bf16": Norm((32, 256, 56, 56), dtype="bfloat16"),
+}
+
+TRAINING: dict[str, Workload] = {
+    "tagger": Training(LSTM_PACKED, vocabulary=10_000, classes=45),
+    "series": Training(LSTM_SERIES, vocabulary=256, classes=8),
+    "language": Training(LSTM_LANGUAGE, vocabulary=10_000, classes=10_000),
 }
 
 # Calls so short that waking a thread would cost more than it saves.

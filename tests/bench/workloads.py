@@ -270,3 +270,26 @@ class Memcpy(Workload):
 
     def sizes(self) -> str:
         return f"{list(self.shape)}"
+
+
+@dataclass(frozen=True)
+class Training(Workload):
+    """A whole step of a PyTorch model: embedding, LSTM, linear layer, loss and optimiser."""
+
+    family = "training"
+    lstm: Lstm
+    vocabulary: int
+    classes: int
+    _: KW_ONLY
+    op: str = "training_step"
+
+    def inputs(self) -> list[Array]:
+        """Tokens and their labels, each [T, B]."""
+        rng, shape = np.random.default_rng(0), (self.lstm.steps, self.lstm.batch)
+        return [rng.integers(count, size=shape) for count in (self.vocabulary, self.classes)]
+
+    def elements_moved(self) -> int:
+        return self.lstm.elements_moved()
+
+    def sizes(self) -> str:
+        return f"{self.lstm}; {self.vocabulary} tokens, {self.classes} classes"

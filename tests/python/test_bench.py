@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from bench import catalog, chart, comparison, sweep
-from bench.contenders import JAX, NUMPY, PULLBACK, PYTORCH
+from bench.contenders import CONVERTED, JAX, NUMPY, PULLBACK, PYTORCH
 from bench.machine import Limits
 from bench.race import Outcome, started
 from bench.session import Sample, Session
-from bench.workloads import Lstm, Matmul, Norm, Repeat, Transpose
+from bench.workloads import Lstm, Matmul, Norm, Repeat, Training, Transpose
 
 SMALL = {
     "lstm": Lstm(steps=3, batch=2, features=4, hidden=5, layers=2, bidirectional=True),
@@ -38,6 +38,13 @@ def test_contenders_do_the_work_that_pytorch_does(contender):
             assert Outcome(0, samples).agrees_with(reference, workload.dtype), workload
             compared += 1
     assert compared >= 4
+
+
+@pytest.mark.parametrize("lstm", ["lstm", "packed"])
+def test_the_converted_model_takes_the_stock_models_step(lstm):
+    step = Training(SMALL[lstm], vocabulary=7, classes=3)
+    ours, theirs = (Outcome(0, Session(who).prepare(step)) for who in (CONVERTED, PYTORCH))
+    assert len(ours.samples) > 4 and ours.agrees_with(theirs, "float32")
 
 
 @pytest.mark.parametrize("values", [[1, 2.1], [1, np.nan], [[1, 2]]])

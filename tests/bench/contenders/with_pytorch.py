@@ -8,8 +8,11 @@ from torch import Tensor
 from ..arrays import BFLOAT16, Array
 from ..timing import Call, fastest
 from ..workloads import Lstm, Matmul, Norm, Repeat, Transpose
+from .model import step_of
 
 VERSION = str(torch.__version__)
+
+training_step = step_of
 
 
 def from_numpy(array: Array) -> Tensor:

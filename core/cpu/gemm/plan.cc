@@ -260,8 +260,8 @@ GemmPlan PlanGemm(Gemm& gemm, const VectorShape& vectors, const Team& team) {
   const int64_t column_bytes =
       plan.block_k * plan.block_segments * vectors.dtype.size() / (plan.pairs ? 2 : 1);
   plan.block_n = gemm.n;
-  if (gemm.n * column_bytes > L2Bytes() / 2 && (plan.pack_b || gemm.m > kTileRows)) {
-    const int64_t panels = L2Bytes() / 2 / (column_bytes * vectors.panel_width);
+  if (gemm.n * column_bytes > l2_bytes / 2 && (plan.pack_b || gemm.m > kTileRows)) {
+    const int64_t panels = l2_bytes / 2 / (column_bytes * vectors.panel_width);
     plan.block_n = std::max<int64_t>(panels, 1) * vectors.panel_width;
   }
   if (plan.stacks) {

@@ -35,7 +35,7 @@ Recurrence::Recurrence(Job& job, const LstmSizes& sizes, DType dtype, const Sche
       kUnitNanoseconds * rows_per_step * sizes.hidden;
   const Team team = job.team().For(step_nanoseconds * schedule.steps() * directions_ / rounds());
 
-  const int64_t fewest_rows = weight_bytes_ <= L2Bytes() ? 1 : kRowsPerL3Pass;
+  const int64_t fewest_rows = weight_bytes_ <= l2_bytes ? 1 : kRowsPerL3Pass;
   const int64_t most_slices = std::max<int64_t>(
       std::min<int64_t>(rows_per_step / fewest_rows, step_nanoseconds / kSliceNanoseconds), 1);
   const int64_t slices = std::min(CeilDiv(team.size(), directions_), most_slices);
@@ -63,7 +63,7 @@ void Recurrence::CutSlices(Arena& arena, int64_t count) {
 
 bool Recurrence::FavoursStepwiseInput(int64_t width) const {
   return packs_weights() && step_team_.size() == 1 &&
-         weight_bytes_ + gate_bytes_ * width <= L2Bytes() / 2 &&
+         weight_bytes_ + gate_bytes_ * width <= l2_bytes / 2 &&
          schedule_.rows() >= schedule_.steps() * slices() * kTileRows;
 }
 

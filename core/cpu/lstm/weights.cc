@@ -32,8 +32,8 @@ Weights<T>::Weights(Job& job, int64_t k, int64_t n, const Matrix& b, bool pack, 
   panels_ = job.arena().Allocate<T>(RoundUp(n, width), depth_);
   block_k_ = k == 0 ? 1 : CeilDiv(depth_, CeilDiv(depth_, kMaxDepth));
   // A band of a stays in L2 while all of b streams past, which 8 strips are enough to hide.
-  band_rows_ = std::clamp<int64_t>(L2Bytes() / 3 / row_bytes / kTileRows, 8, 32) * kTileRows;
-  fits_l2_ = n * row_bytes <= L2Bytes() / 2;
+  band_rows_ = std::clamp<int64_t>(l2_bytes / 3 / row_bytes / kTileRows, 8, 32) * kTileRows;
+  fits_l2_ = n * row_bytes <= l2_bytes / 2;
 
   const Team team = job.team().For(kPackNanoseconds * k * n);
   const Arena::Scope scope(job.arena());

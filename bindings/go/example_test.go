@@ -43,7 +43,7 @@ func ExampleContext_LSTM() {
 		log.Fatal(err)
 	}
 	// For the loss sum(y*y)/2, the gradient of y is y.
-	grads := pullback.LSTMGrads{Params: pullback.ZeroTensors(len(params))}
+	grads := pullback.LSTMGrads{Params: pullback.NewDestinations(len(params))}
 	if err := ctx.LSTMBackward(grads, &y, none, x, params, &tape); err != nil {
 		log.Fatal(err)
 	}

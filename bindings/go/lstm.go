@@ -30,7 +30,7 @@ type Tape struct {
 type LSTMGrads struct {
 	X     *Tensor
 	State LSTMState // The gradient of the initial state.
-	// Params is empty, or has a destination for each parameter; see [ZeroTensors]. For 16-bit
+	// Params is empty, or has a destination for each parameter; see [NewDestinations]. For 16-bit
 	// inputs they may be float32.
 	Params []*Tensor
 }

@@ -97,7 +97,7 @@ func (c *Context) LSTMInit(inputSize, hiddenSize int, options *LSTMInitOptions) 
 		count = 0
 	}
 	out := k.outputs(int(count), infer)
-	params, cParams := ZeroTensors(int(count)), make([]unsafe.Pointer, count)
+	params, cParams := NewDestinations(int(count)), make([]unsafe.Pointer, count)
 	for i, param := range params {
 		layout := out.layout(i)
 		layout.device = o.Device

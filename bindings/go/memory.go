@@ -48,8 +48,8 @@ func (c *Context) copy(dst, src *Tensor, device Device) error {
 	return k.run(func() *capi.Error { return capi.PbkCopy(k.context, source, 0, destination) })
 }
 
-// ZeroTensors returns pointers to count zero Tensors, for an op with a list of destinations.
-func ZeroTensors(count int) []*Tensor {
+// NewDestinations returns pointers to count zero Tensors, for an op with a list of destinations.
+func NewDestinations(count int) []*Tensor {
 	tensors := make([]*Tensor, count)
 	for i := range tensors {
 		tensors[i] = new(Tensor)

@@ -59,7 +59,7 @@ func TestNPULSTMAgreesWithTheCPU(t *testing.T) {
 		lengths := must(ctx.Clone(device, pullback.Vector([]int{1, 2})))
 		var y, host Tensor
 		var tape pullback.Tape
-		grads := pullback.LSTMGrads{Params: pullback.ZeroTensors(len(params))}
+		grads := pullback.LSTMGrads{Params: pullback.NewDestinations(len(params))}
 		check(ctx.LSTM(&y, none, &tape, x, none, params, &pullback.LSTMOptions{Lengths: lengths}))
 		check(ctx.LSTMBackward(grads, &y, none, x, params, &tape))
 		check(ctx.Copy(&host, grads.Params[0]))

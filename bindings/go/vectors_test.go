@@ -55,7 +55,7 @@ func (v *vector) int(name string) int   { return v.ints[name][0] }
 func (v *vector) flag(name string) bool { return v.int(name) != 0 }
 
 func (v *vector) outs(name string, count int) []*Tensor {
-	v.got[name] = pullback.ZeroTensors(count)
+	v.got[name] = pullback.NewDestinations(count)
 	return v.got[name]
 }
 

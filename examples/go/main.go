@@ -56,7 +56,7 @@ func train(ctx *pullback.Context, params []*pullback.Tensor, readout *pullback.T
 	// The first step allocates these, and the others reuse them.
 	var y, scores, gradY, gradReadout pullback.Tensor
 	var tape pullback.Tape
-	grads := pullback.LSTMGrads{Params: pullback.ZeroTensors(len(params))}
+	grads := pullback.LSTMGrads{Params: pullback.NewDestinations(len(params))}
 
 	var none pullback.LSTMState
 	optimizer := adagrad{}

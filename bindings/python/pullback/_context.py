@@ -29,11 +29,11 @@ class Context:
     Args:
         threads: The most threads that one call uses. By default PULLBACK_NUM_THREADS, or else what
             the CPU affinity and the cgroup quota allow.
-        device: The index of the one NPU to serve. By default, whichever the tensors are on.
-        stream: The address of an `aclrtStream` of `device`, which must outlive the context and its
-            results. By default, torch_npu's current stream for its tensors, or else one of our own.
-        fallback: Whether an op that CANN cannot run may make a round trip through the CPU. If not,
-            it raises `UnsupportedError`.
+        npu_device: The index of the one NPU to serve. By default, whichever the tensors are on.
+        npu_stream: The address of an `aclrtStream` of that NPU, which must outlive the context and
+            its results. By default, torch_npu's current stream for its tensors, or else our own.
+        allow_fallback: Whether an op that CANN cannot run may make a round trip through the CPU.
+            If not, it raises `UnsupportedError`.
         parallel_for: The address of a C `pbk_parallel_for` that lends the host's own threads. By
             default, the library's pool runs the work.
         parallel_for_data: The address that `parallel_for` gets first. Both must outlive the
@@ -46,24 +46,26 @@ class Context:
         self,
         threads: SupportsIndex | None = None,
         *,
-        device: SupportsIndex | None = None,
-        stream: SupportsIndex | None = None,
-        fallback: bool = True,
+        npu_device: SupportsIndex | None = None,
+        npu_stream: SupportsIndex | None = None,
+        allow_fallback: bool = True,
         parallel_for: int = 0,
         parallel_for_data: int = 0,
     ) -> None:
         if threads == 0:  # C would take it for the default.
             raise ArgumentError("context_create: threads is 0, expected at least 1, or None")
         count = 0 if threads is None else threads
-        if stream is not None and device is None:
-            raise ArgumentError("context_create: stream needs device=, the index of its NPU")
-        if fallback not in (True, False):  # Such as "forbid", which is true.
-            raise ArgumentError(f"context_create: fallback is {fallback!r}, expected True or False")
-        policy = _native.PBK_FALLBACK_ALLOW if fallback else _native.PBK_FALLBACK_FORBID
+        if npu_stream is not None and npu_device is None:
+            raise ArgumentError("context_create: npu_stream needs npu_device=, its NPU's index")
+        if allow_fallback not in (True, False):  # Such as "forbid", which is true.
+            raise ArgumentError(
+                f"context_create: allow_fallback is {allow_fallback!r}, expected True or False"
+            )
+        policy = _native.PBK_FALLBACK_ALLOW if allow_fallback else _native.PBK_FALLBACK_FORBID
         self._options = (count, policy), (parallel_for, parallel_for_data)
-        self._handle = self._create(0 if device is None else device, stream or 0)
-        self._device = None if device is None else int(device)
-        self._stream = None if stream is None else int(stream)
+        self._handle = self._create(0 if npu_device is None else npu_device, npu_stream or 0)
+        self._device = None if npu_device is None else int(npu_device)
+        self._stream = None if npu_stream is None else int(npu_stream)
         # A pbk_context for each (device, stream), the least recently used first.
         self._streams: dict[tuple[int, int], Any] = {}
         self._evicted_calls: collections.Counter[str] = collections.Counter()

@@ -86,7 +86,7 @@ def test_a_call_on_an_unknown_producer_ends_before_it_lets_go():
 
 def test_work_goes_on_a_borrowed_stream():
     stream = stand_in.create_stream(1)
-    with pullback.Context(device=1, stream=stream) as context:
+    with pullback.Context(npu_device=1, npu_stream=stream) as context:
         a, b = on_npu(A, B, device="npu:1", context=context)
         product = pullback.matmul(a, b, context=context)
         assert stand_in.count(stand_in.QUEUED_WORK) > 0
@@ -100,7 +100,7 @@ def test_round_trips_are_counted_or_forbidden():
     with pullback.Context() as context:
         np.testing.assert_array_equal(fetch(pullback.matmul(a, b, context=context)), A @ B)
         assert context.npu_calls == {"dedicated": 0, "composed": 0, "round_trip": 1}
-    with pullback.Context(fallback=False) as context:
+    with pullback.Context(allow_fallback=False) as context:
         with pytest.raises(pullback.UnsupportedError, match="float64"):
             pullback.matmul(a, b, context=context)
         pullback.matmul(*on_npu(A, B), context=context)
@@ -144,10 +144,10 @@ def test_threads_share_the_default_context():
         (lambda: pullback.to_device([1], "npu"), "tensor is a list"),
         (lambda: pullback.matmul(*on_npu(A), B), "b is on"),
         (lambda: pullback.matmul(A, *on_npu(B)), "b is on"),
-        (lambda: on_npu(A, context=pullback.Context(device=1)), "the context's NPU 1"),
-        (lambda: pullback.Context(stream=64), "stream needs device="),
-        (lambda: pullback.Context(device=-1), "npu_device"),
-        (lambda: pullback.Context(fallback="forbid"), "expected True or False"),
+        (lambda: on_npu(A, context=pullback.Context(npu_device=1)), "the context's NPU 1"),
+        (lambda: pullback.Context(npu_stream=64), "npu_stream needs npu_device="),
+        (lambda: pullback.Context(npu_device=-1), "npu_device"),
+        (lambda: pullback.Context(allow_fallback="forbid"), "expected True or False"),
     ],
 )
 def test_a_refusal_names_its_cause(call, message):

@@ -62,14 +62,14 @@ def test_a_result_has_the_dtype_and_strides_that_the_op_asks_for():
 
 
 def test_a_context_with_no_stream_follows_the_current_one():
-    with pullback.Context(fallback=False) as context:
+    with pullback.Context(allow_fallback=False) as context:
         product = pullback.matmul(to_npu(A), to_npu(B), context=context)
         assert stand_in.count(stand_in.QUEUED_WORK) > 0
         assert product.cpu().equal(A @ B)
 
 
 def test_a_context_on_another_stream_waits_before_and_after():
-    with pullback.Context(device=0, stream=stand_in.create_stream(0)) as context:
+    with pullback.Context(npu_device=0, npu_stream=stand_in.create_stream(0)) as context:
         assert pullback.matmul(to_npu(A), to_npu(B), context=context).cpu().equal(A @ B)
 
 

@@ -31,7 +31,7 @@ func main() {
 		var y pullback.Tensor
 		var tape pullback.Tape
 		var none pullback.LSTMState
-		grads := pullback.LSTMGrads{Params: pullback.ZeroTensors(len(params))}
+		grads := pullback.LSTMGrads{Params: pullback.NewDestinations(len(params))}
 		must(0, ctx.LSTM(&y, none, &tape, x, none, params, options))
 		must(0, ctx.LSTMBackward(grads, &y, none, x, params, &tape)) // The loss is sum(y*y)/2.
 		for i, param := range params {

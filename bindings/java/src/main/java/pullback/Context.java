@@ -45,7 +45,7 @@ public final class Context implements AutoCloseable {
     }
 
     /** Sets whether an op that CANN cannot run may go through the CPU. By default it may. */
-    public Builder fallback(boolean allowed) {
+    public Builder allowFallback(boolean allowed) {
       fallback = allowed;
       return this;
     }

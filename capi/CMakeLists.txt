@@ -12,8 +12,12 @@ set_target_properties(pullback PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-# The C++ runtime is linked in and hidden, so that it cannot clash with the host's. The library
-# stays mapped after dlclose, because the deleters of exported tensors may outlive every handle.
-target_link_options(pullback PRIVATE -static-libstdc++ -static-libgcc
+# The C++ runtime is linked in and hidden, so that it cannot clash with the host's; but a sanitiser
+# has to intercept it.
+if(NOT PULLBACK_SANITIZE)
+  target_link_options(pullback PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+# It stays mapped after dlclose, because the deleters of exported tensors may outlive every handle.
+target_link_options(pullback PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LINKER:--exclude-libs,ALL,--gc-sections,--as-needed,-z,nodelete)

@@ -15,4 +15,8 @@ target_compile_definitions(pullback_core PRIVATE HWY_HEADER_ONLY)
 target_compile_options(pullback_core PUBLIC
   -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections
   -fvisibility=hidden -fvisibility-inlines-hidden)
+if(PULLBACK_FUZZ)
+  # Edges alone: tracing every comparison in the kernels' loops would leave few runs.
+  target_compile_options(pullback_core PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+endif()
 target_link_libraries(pullback_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

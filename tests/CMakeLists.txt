@@ -1,4 +1,7 @@
-find_package(Boost REQUIRED CONFIG COMPONENTS unit_test_framework)
+find_path(BOOST_INCLUDE_DIR boost/test/included/unit_test.hpp REQUIRED)
+add_library(pullback_test_main STATIC main.cc)
+target_include_directories(pullback_test_main SYSTEM PUBLIC ${BOOST_INCLUDE_DIR})
+target_compile_options(pullback_test_main PRIVATE -O0)
 
 # Slow references in double. They know nothing of the library, DLPack or Boost.
 file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cc)
@@ -8,11 +11,14 @@ target_compile_options(pullback_reference PRIVATE -O2)
 
 add_subdirectory(cann)
 
-# The harness, with the main() of every suite.
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+# The harness, and from each op's folder what calls the op and checks it: all but the test cases.
+set(ops batch_norm confusion_transpose lstm matmul repeat_interleave)
+list(TRANSFORM ops APPEND /*.cc OUTPUT_VARIABLE op_sources)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc samples/*.cc ${op_sources})
+list(FILTER support_sources EXCLUDE REGEX "_test\\.cc$")
 add_library(pullback_test_support STATIC ${support_sources})
 target_link_libraries(pullback_test_support
-                      PUBLIC pullback pullback_reference cann_stand_in Boost::unit_test_framework
+                      PUBLIC pullback pullback_reference cann_stand_in pullback_test_main
                              Threads::Threads)
 add_dependencies(pullback_test_support cann_libraries)
 # An old-style run path would lead dlopen to the stand-in, whatever LD_LIBRARY_PATH says.
@@ -20,10 +26,11 @@ target_link_options(pullback_test_support PUBLIC LINKER:--enable-new-dtags)
 # Designated initialisers leave out the fields that keep their defaults.
 target_compile_options(pullback_test_support PRIVATE -O2 PUBLIC -Wno-missing-field-initializers)
 
-# A suite is a folder of Boost.Test files: one program, <name>_test, and one CTest entry.
+# A suite is a folder of Boost.Test files: one program, <name>_test, and one CTest entry. Further
+# arguments are more sources.
 function(pullback_add_suite name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)
-  add_executable(${name}_test ${sources})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*_test.cc)
+  add_executable(${name}_test ${sources} ${ARGN})
   target_link_libraries(${name}_test PRIVATE pullback_test_support)
   target_compile_options(${name}_test PRIVATE -O1)
   add_test(NAME ${name} COMMAND ${name}_test)
@@ -37,8 +44,15 @@ function(pullback_add_npu_test name command)
 endfunction()
 
 pullback_add_suite(api)
-foreach(op batch_norm confusion_transpose lstm matmul repeat_interleave)
+foreach(op ${ops})
   pullback_add_suite(${op})
+  # Again between guard pages, and natively with a stack of 128 KiB in every thread.
+  if(PULLBACK_SANITIZE OR CMAKE_CROSSCOMPILING)
+    add_test(NAME ${op}_fenced COMMAND ${op}_test)
+  else()
+    add_test(NAME ${op}_fenced COMMAND sh -c "ulimit -s 128 && exec \"$0\"" $<TARGET_FILE:${op}_test>)
+  endif()
+  set_tests_properties(${op}_fenced PROPERTIES ENVIRONMENT PULLBACK_TEST_FENCED=1 LABELS fenced)
   pullback_add_npu_test(${op}_npu ${op}_test)
 endforeach()
 foreach(symbol nothing aclnnLstmBackward aclnnIndexSelect aclnnInplaceAdd)
@@ -47,6 +61,18 @@ foreach(symbol nothing aclnnLstmBackward aclnnIndexSelect aclnnInplaceAdd)
                         CANN_STAND_IN_MISSING=${symbol})
 endforeach()
 
-add_subdirectory(abi)
+pullback_add_suite(guest ../core/runtime/thread_count.cc ../core/tensor/error.cc)
+add_executable(reload guest/reload.c)
+target_include_directories(reload SYSTEM PRIVATE ../capi/include ${DLPACK_INCLUDE_DIR})
+target_link_libraries(reload PRIVATE ${CMAKE_DL_LIBS})
+add_test(NAME reload COMMAND reload $<TARGET_FILE:pullback>)
+
+if(NOT PULLBACK_SANITIZE)  # A sanitiser has a malloc of its own, and changes the library's file.
+  pullback_add_suite(starved starved/famine.cc)
+  target_link_libraries(starved_test PRIVATE ${CMAKE_DL_LIBS})
+  pullback_add_npu_test(starved_npu starved_test)
+  add_subdirectory(abi)
+endif()
 add_subdirectory(ascend)
+add_subdirectory(fuzz)
 add_subdirectory(vectors)

@@ -4,7 +4,7 @@ target_compile_options(header_test PRIVATE -pedantic-errors -Wstrict-prototypes)
 target_link_libraries(header_test PRIVATE pullback)
 add_test(NAME header COMMAND header_test)
 
-foreach(promise size dependencies exports)
+foreach(promise size dependencies exports tls)
   add_test(NAME library_${promise}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_library.sh ${promise} $<TARGET_FILE:pullback>
                    ${PROJECT_SOURCE_DIR}/capi/include/pullback/pullback.h)

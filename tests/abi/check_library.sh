@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks one promise about the shared library's file.
-# usage: check_library.sh size|dependencies|exports LIBRARY HEADER
+# usage: check_library.sh size|dependencies|exports|tls LIBRARY HEADER
 set -euo pipefail
 library=$2
 header=$3
@@ -26,6 +26,12 @@ check_dependencies() {
 check_exports() {
   diff <(sed -n 's/^PBK_API .*[ *]\(pbk_[a-z_]*\)(.*/\1/p' "$header" | sort) \
     <("$NM" --dynamic --defined-only "$library" | awk '$2 != "A" { print $3 }' | cut -d@ -f1 | sort)
+}
+
+# dlopen can fail for a library whose thread-local storage must lie in the static block.
+check_tls() {
+  relocations=$("$READELF" --dynamic --relocs --wide "$library")
+  ! grep -E 'STATIC_TLS|_TPOFF|_TPREL' <<<"$relocations"
 }
 
 "check_$1"

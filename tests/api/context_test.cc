@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "tests/support/harness.h"
+#include "tests/support/workload.h"
 
 namespace pullback::test {
 namespace {
@@ -21,25 +22,13 @@ void ExpectCreationRefused(const std::string& argument, const pbk_context_option
   ExpectRefusal("context_create", argument, [&](Call&) { return CreateAndDestroy(options); });
 }
 
-pbk_context_options WithThreads(int32_t threads) {
-  pbk_context_options options = PBK_CONTEXT_OPTIONS_INIT;
-  options.threads = threads;
-  return options;
-}
-
 int32_t ThreadsOf(const Target& target) { return pbk_context_threads(target.context()); }
 std::string IsaOf(const Target& target) { return pbk_context_isa(target.context()); }
 
-// A product large enough to be shared among threads. It asserts nothing, so any thread may run it.
-bool MultipliesOnes(pbk_context* context) {
-  constexpr int64_t kSize = 300;
-  const Shape shape{kSize, kSize};
-  const std::vector<float> ones(kSize * kSize, 1);
-  std::vector<float> product(ones.size());
-  const DLTensor operand = pbk_host_tensor(ones.data(), kDLFloat, 32, 2, shape.data());
-  const DLTensor out = pbk_host_tensor(product.data(), kDLFloat, 32, 2, shape.data());
-  const Error error(pbk_matmul(context, &operand, &operand, 0, &out), pbk_error_destroy);
-  return !error && product == std::vector<float>(ones.size(), kSize);
+bool Computes(pbk_context* context) {
+  static const Workload work;
+  static const std::vector<uint32_t> expected = work.Run(WithThreads(1).context());
+  return !expected.empty() && work.Run(context) == expected;
 }
 
 BOOST_AUTO_TEST_SUITE(context)
@@ -85,12 +74,12 @@ BOOST_AUTO_TEST_CASE(an_npu_is_untouched_until_it_is_used) {
   pbk_context_options options = PBK_CONTEXT_OPTIONS_INIT;
   options.npu_device = 99;
   options.fallback = PBK_FALLBACK_FORBID;
-  BOOST_TEST(MultipliesOnes(Target(options).context()));
+  BOOST_TEST(Computes(Target(options).context()));
 }
 
 BOOST_AUTO_TEST_CASE(threads_come_from_the_options_and_then_the_environment) {
   const ScopedVariable variable("PULLBACK_NUM_THREADS", "7");
-  BOOST_TEST(ThreadsOf(Target(WithThreads(3))) == 3);
+  BOOST_TEST(ThreadsOf(WithThreads(3)) == 3);
   const Target made_earlier;
   const ScopedVariable changed("PULLBACK_NUM_THREADS", "4");
   BOOST_TEST(ThreadsOf(made_earlier) == 7);
@@ -130,26 +119,29 @@ BOOST_AUTO_TEST_CASE(the_isa_variable_is_only_a_cap) {
 
 BOOST_AUTO_TEST_CASE(a_host_lends_its_parallel_for) {
   int32_t tasks = 0;
-  pbk_context_options options = WithThreads(4);
+  pbk_context_options options = PBK_CONTEXT_OPTIONS_INIT;
+  options.threads = 4;
   options.parallel_for_data = &tasks;
   options.parallel_for = [](void* host_data, int32_t count, pbk_task task, void* closure) {
     *static_cast<int32_t*>(host_data) += count;
     for (int32_t index = 0; index < count; ++index) task(closure, index);
   };
-  BOOST_TEST(MultipliesOnes(Target(options).context()));
+  BOOST_TEST(Computes(Target(options).context()));
   BOOST_TEST(tasks > 1);
 }
 
 BOOST_AUTO_TEST_CASE(many_threads_call_and_release_memory_while_contexts_come_and_go) {
-  const Target shared(WithThreads(3));
+  const Target shared = WithThreads(3);
+  BOOST_TEST(Computes(shared.context()));
   std::atomic<int> failures = 0;
   const auto work = [&] {
-    const pbk_context_options options = WithThreads(2);
+    pbk_context_options options = PBK_CONTEXT_OPTIONS_INIT;
+    options.threads = 2;
     for (int round = 0; round < 10; ++round) {
       pbk_context* own = nullptr;
       pbk_error_destroy(pbk_context_create(&options, &own));
       const Error error(pbk_context_release_memory(shared.context()), pbk_error_destroy);
-      if (error || !MultipliesOnes(shared.context()) || !MultipliesOnes(own)) ++failures;
+      if (error || !Computes(shared.context()) || !Computes(own)) ++failures;
       pbk_context_destroy(own);
     }
   };

@@ -1,6 +1,6 @@
 # What is particular to the NPU back end, against the stand-in for CANN.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-add_executable(ascend_test ${sources} ../lstm/call.cc)
+add_executable(ascend_test ${sources})
 target_link_libraries(ascend_test PRIVATE pullback_test_support)
 target_compile_options(ascend_test PRIVATE -O1)
 

@@ -1,6 +1,6 @@
 // CANN may fail at any call. Nothing leaks, nothing falls back, and the context stays usable.
 #include "tests/ascend/fixture.h"
-#include "tests/ascend/samples.h"
+#include "tests/samples/samples.h"
 
 namespace pullback::test {
 namespace {
@@ -28,11 +28,6 @@ void ExpectInjected(const Error& error) {
   BOOST_TEST_INFO_SCOPE(message);
   BOOST_TEST((code == PBK_DEVICE_FAILURE || code == PBK_OUT_OF_MEMORY));
   BOOST_TEST(message.find("injected failure") != std::string::npos);
-}
-
-void ExpectSameResults(const std::vector<Tensor>& actual, const std::vector<Tensor>& expected) {
-  for (size_t i = 0; i < expected.size(); ++i)
-    ExpectSameBits("an output", actual.at(i), expected[i]);
 }
 
 BOOST_AUTO_TEST_SUITE(failures)

@@ -1,6 +1,6 @@
 // Installations that lack something. Each case runs only by name, in a process set up for it.
 #include "tests/ascend/fixture.h"
-#include "tests/ascend/samples.h"
+#include "tests/samples/samples.h"
 
 namespace pullback::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "tests/ascend/fixture.h"
-#include "tests/ascend/samples.h"
+#include "tests/samples/samples.h"
 
 namespace pullback::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <string_view>
 
 #include "tests/ascend/fixture.h"
-#include "tests/ascend/samples.h"
+#include "tests/samples/samples.h"
 
 namespace pullback::test {
 namespace {

@@ -136,20 +136,7 @@ BOOST_AUTO_TEST_CASE(staged_in_several_slabs) {
 }
 
 BOOST_AUTO_TEST_CASE(drawn_together_with_shapes_and_dtypes) {
-  ForEachSeed(500, [](Random& random) {
-    Shape shape(random.Integer(2, 5));
-    for (int64_t& size : shape) size = random.Chance(0.02) ? 0 : random.Integer(1, 4);
-    shape[random.Integer(0, std::ssize(shape) - 1)] = random.Integer(1, 70);
-    BatchNormCase{.shape = shape,
-                  .dtype = random.Pick(kFloatDTypes),
-                  .channel_dtype = random.Pick(kFloatDTypes),
-                  .x_layout = random.InputLayouts(),
-                  .grad_layout = random.InputLayouts(),
-                  .out_layout = random.OutputLayouts(),
-                  .channel_layout = random.OutputLayouts(),
-                  .is_affine = random.Chance(0.7)}
-        .Check();
-  });
+  ForEachSeed(500, [](Random& random) { DrawBatchNorm(random).Check(); });
 }
 
 BOOST_AUTO_TEST_SUITE_END()

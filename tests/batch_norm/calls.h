@@ -13,6 +13,7 @@ struct Stats {
   double eps = kEps;
   uint32_t flags = 0;
 
+  std::vector<Tensor> outputs() const { return {mean, invstd}; }
   pbk_error* operator()(Call& call) const {
     return pbk_batch_norm_stats(call.context(), call.In(x), eps, flags, call.Out(mean),
                                 call.Out(invstd));
@@ -25,6 +26,9 @@ struct GatherStats {
   double eps = kEps;
   uint32_t flags = 0;
 
+  std::vector<Tensor> outputs() const {
+    return {running_mean, running_var, global_mean, global_invstd};
+  }
   pbk_error* operator()(Call& call) const {
     return pbk_batch_norm_gather_stats_with_counts(call.context(), call.In(mean), call.In(invstd),
                                                    call.OnHost(counts), momentum, eps, flags,
@@ -37,6 +41,7 @@ struct Elemt {
   Tensor x, weight, bias, mean, invstd, out;
   uint32_t flags = 0;
 
+  std::vector<Tensor> outputs() const { return {out}; }
   pbk_error* operator()(Call& call) const {
     return pbk_batch_norm_elemt(call.context(), call.In(x), call.In(weight), call.In(bias),
                                 call.In(mean), call.In(invstd), flags, call.Out(out));
@@ -47,6 +52,7 @@ struct BackwardReduce {
   Tensor grad, x, mean, invstd, sum_dy, sum_dy_xmu, grad_weight, grad_bias;
   uint32_t flags = 0;
 
+  std::vector<Tensor> outputs() const { return {sum_dy, sum_dy_xmu, grad_weight, grad_bias}; }
   pbk_error* operator()(Call& call) const {
     return pbk_batch_norm_backward_reduce(
         call.context(), call.In(grad), call.In(x), call.In(mean), call.In(invstd), flags,
@@ -58,6 +64,7 @@ struct BackwardElemt {
   Tensor grad, x, mean, invstd, weight, sum_dy, sum_dy_xmu, counts, grad_x;
   uint32_t flags = 0;
 
+  std::vector<Tensor> outputs() const { return {grad_x}; }
   pbk_error* operator()(Call& call) const {
     return pbk_batch_norm_backward_elemt(
         call.context(), call.In(grad), call.In(x), call.In(mean), call.In(invstd), call.In(weight),

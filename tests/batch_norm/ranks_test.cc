@@ -1,7 +1,8 @@
 // A batch that is spread over several ranks.
 #include <cmath>
 
-#include "tests/batch_norm/calls.h"
+#include "tests/batch_norm/expected.h"
+#include "tests/batch_norm/tester.h"
 #include "tests/reference/batch_norm.h"
 #include "tests/support/harness.h"
 
@@ -170,28 +171,10 @@ BOOST_AUTO_TEST_CASE(any_split_equals_one_batch) {
 
 BOOST_AUTO_TEST_CASE(gather_takes_any_dtypes_and_layouts) {
   ForEachSeed(100, [](Random& random) {
-    const Shape shape{random.Integer(1, 9), random.Integer(1, 40)};
-    const auto input = [&](DLDataType dtype, const Array& values) {
-      return Input(dtype, values, random.InputLayout(values.shape));
-    };
-    const auto output = [&] {
-      return Output(random.Pick(kFloatDTypes), {shape[1]}, random.OutputLayout({shape[1]}));
-    };
-    Array counts = Zeros(random.Chance(0.5) ? Shape{shape[0]} : Shape{shape[0], 1});
-    for (double& count : counts.values) count = static_cast<double>(random.Pick({0, 1, 7, 100}));
-    const GatherStats gather{
-        .mean = input(random.Pick(kFloatDTypes), random.Uniform(shape, 999, 1001)),
-        .invstd = input(random.Pick(kFloatDTypes), random.Uniform(shape, 0.5, 2)),
-        .counts = input(random.Pick(std::array{kInt32, kInt64, kFloat16, kFloat32}), counts),
-        .global_mean = output(),
-        .global_invstd = output()};
+    const GatherStats gather = DrawGatherStats(random);
+    const ExpectedOutputs expected = Predict(gather);
     DefaultTarget().Run(gather);
-    const reference::BatchStats all = reference::BatchNormGatherStats(
-        gather.mean.values(), gather.invstd.values(), gather.counts.values(), kEps);
-    // Both sides work in double, from means that are a thousand deviations large.
-    const Tolerance tolerance{kFloat64, shape[0], {{1}, {1000}}};
-    ExpectClose("global_mean", gather.global_mean, all.mean, tolerance);
-    ExpectClose("global_invstd", gather.global_invstd, all.invstd, tolerance);
+    ExpectOutputs(gather.outputs(), expected);
   });
 }
 

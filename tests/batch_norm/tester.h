@@ -6,11 +6,19 @@
 #include <functional>
 #include <optional>
 
+#include "tests/batch_norm/calls.h"
 #include "tests/support/harness.h"
 
 namespace pullback::test {
 
 Layout ChannelsLast(const Shape& shape);
+
+struct BatchNormCalls {
+  Stats stats;
+  Elemt elemt;
+  BackwardReduce reduce;
+  BackwardElemt backward;
+};
 
 struct BatchNormCase {
   Shape shape;
@@ -24,10 +32,16 @@ struct BatchNormCase {
   // Changes the values of x and grad, which are drawn from [-1, 1].
   std::function<void(Array& x, Array& grad)> edit;
 
+  BatchNormCalls Make() const;
   // Against the reference.
   void Check(Targets targets = ForEachIsa) const;
   void CheckSameBits() const;
 };
+
+// Shapes, dtypes and layouts together. The case must not outlive `random`.
+BatchNormCase DrawBatchNorm(Random& random);
+// Likewise, of ranks whose means are a thousand deviations from 0.
+GatherStats DrawGatherStats(Random& random);
 
 }  // namespace pullback::test
 

@@ -46,8 +46,8 @@ add_cann_library(${old_home} opapi cann_nn cann_math)
 
 # The stand-in's own tests. Each Boost suite is a process, since a process has one pose.
 file(GLOB sources CONFIGURE_DEPENDS suite/*.cc)
-add_executable(cann_test ${sources} ../support/main.cc)
-target_link_libraries(cann_test PRIVATE cann_stand_in pullback_reference Boost::unit_test_framework
+add_executable(cann_test ${sources})
+target_link_libraries(cann_test PRIVATE cann_stand_in pullback_reference pullback_test_main
                                         Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(cann_test cann_libraries)
 

@@ -29,6 +29,8 @@ struct TransposeCall {
 
   Op Compute() const;
   Op Infer(pbk_tensor_spec* spec) const;
+  // The result and its spec, against the reference.
+  void Check(Targets targets) const;
 };
 
 struct TransposeCase {
@@ -41,7 +43,10 @@ struct TransposeCase {
   LayoutRule outputs = NullStrides;
 };
 
-// Checks both directions and their specs against the reference.
+// The case must not outlive `random`.
+TransposeCase DrawTranspose(Random& random);
+// The forward and the backward.
+std::array<TransposeCall, 2> MakeTranspose(const TransposeCase& test);
 void CheckTranspose(const TransposeCase& test, Targets targets = ForEachIsa);
 
 }  // namespace pullback::test

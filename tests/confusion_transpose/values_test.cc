@@ -11,13 +11,6 @@ using reference::Iota;
 
 const std::vector<double> kChannelsFirst{0, 3, 6, 9, 1, 4, 7, 10, 2, 5, 8, 11};
 
-// The same factors, dealt at random among the axes.
-Shape DealFactors(Random& random, const Shape& factors) {
-  Shape shape(random.Integer(1, 6), 1);
-  for (const int64_t factor : factors) shape[random.Integer(0, std::ssize(shape) - 1)] *= factor;
-  return shape;
-}
-
 BOOST_AUTO_TEST_SUITE(confusion_transpose_values)
 
 BOOST_AUTO_TEST_CASE(reference_forward) {
@@ -99,19 +92,7 @@ BOOST_AUTO_TEST_CASE(the_highest_rank) {
 }
 
 BOOST_AUTO_TEST_CASE(random_shapes_dtypes_and_layouts) {
-  ForEachSeed(400, [](Random& random) {
-    Shape factors(random.Integer(0, 7));
-    for (int64_t& factor : factors) factor = random.Chance(0.02) ? 0 : random.Pick({2, 2, 3, 4, 5});
-    TransposeCase test{.input_shape = DealFactors(random, factors),
-                       .shape = DealFactors(random, factors),
-                       .transpose_first = random.Chance(0.5),
-                       .dtype = random.Pick(kDTypesBySize),
-                       .inputs = random.InputLayouts(),
-                       .outputs = random.OutputLayouts()};
-    test.perm =
-        random.Permutation(std::ssize(test.transpose_first ? test.input_shape : test.shape));
-    CheckTranspose(test);
-  });
+  ForEachSeed(400, [](Random& random) { CheckTranspose(DrawTranspose(random)); });
 }
 
 BOOST_AUTO_TEST_SUITE_END()

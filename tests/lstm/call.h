@@ -79,6 +79,10 @@ std::vector<Shape> ParamShapes(const LstmCase& config);
 LstmCall MakeLstm(const LstmCase& config, Random& random);
 LstmCall MakeLstm(const LstmCase& config);
 
+Shape DrawLengths(Random& random, int64_t steps, int64_t batch, bool packed);
+// Shapes, dtypes, layouts and options together, with any optional tensor left out.
+LstmCall DrawLstm(Random& random, int64_t largest);
+
 // A copy whose outputs have memory of their own.
 LstmCall WithFreshOutputs(LstmCall call);
 // Runs the forward and the backward into fresh outputs.

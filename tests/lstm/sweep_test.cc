@@ -8,53 +8,6 @@
 namespace pullback::test {
 namespace {
 
-Shape DrawLengths(Random& random, int64_t steps, int64_t batch, bool packed) {
-  Shape lengths(batch);
-  for (int64_t& length : lengths) length = random.Integer(packed ? 1 : 0, steps);
-  if (packed) {
-    std::ranges::sort(lengths, std::greater<>());
-    lengths[0] = steps;
-  }
-  return lengths;
-}
-
-// Shapes, dtypes, layouts and options together, with any optional tensor left out.
-LstmCall DrawLstm(Random& random, int64_t largest) {
-  LstmCase config{.steps = random.Chance(0.04) ? 0 : random.Integer(1, 6),
-                  .batch = random.Chance(0.04) ? 0 : random.Integer(1, largest),
-                  .input = random.Integer(1, largest),
-                  .hidden = random.Integer(1, largest),
-                  .dtype = random.Pick(kFloatDTypes),
-                  .layers = static_cast<int32_t>(random.Integer(1, 3)),
-                  .bidirectional = random.Chance(0.5),
-                  .bias = random.Chance(0.7),
-                  .dropout = random.Chance(0.3) ? random.Real(0.1, 0.5) : 0,
-                  .batch_first = random.Chance(0.4),
-                  .accumulate = random.Chance(0.3),
-                  .input_layout = random.InputLayouts(),
-                  .output_layout = random.OutputLayouts()};
-  if (config.hidden > 1 && random.Chance(0.3))
-    config.projection = random.Integer(1, config.hidden - 1);
-  config.float32_gradients = config.dtype.bits == 16 && random.Chance(0.5);
-  config.packed = config.steps * config.batch > 0 && random.Chance(0.25);
-  if (config.packed || random.Chance(0.4)) {
-    config.lengths = DrawLengths(random, config.steps, config.batch, config.packed);
-  }
-  config.resets = !config.bidirectional && !config.packed && random.Chance(0.5);
-
-  LstmCall call = MakeLstm(config, random);
-  for (Tensor* tensor :
-       {&call.h0, &call.c0, &call.y, &call.hy, &call.cy, &call.grad_y, &call.grad_hy, &call.grad_cy,
-        &call.grad_x, &call.grad_h0, &call.grad_c0}) {
-    if (random.Chance(0.2)) *tensor = {};
-  }
-  for (Tensor& gradient : call.grad_params) {
-    if (random.Chance(0.15)) gradient = {};
-  }
-  if (random.Chance(0.1)) call.grad_params = {};
-  return call;
-}
-
 BOOST_AUTO_TEST_SUITE(lstm_sweep)
 
 BOOST_AUTO_TEST_CASE(every_hidden_size_up_to_a_tile_and_beyond) {

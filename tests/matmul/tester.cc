@@ -66,6 +66,15 @@ void CheckSpecs(const MatmulCall& call) {
   ExpectSpec(grad_b, call.a.dtype(), call.b.shape());
 }
 
+// Batch axes that broadcast to the end of `batch`, followed by `matrix`.
+Shape DrawOperand(Random& random, const Shape& batch, Shape matrix) {
+  for (int64_t axis = std::ssize(batch) - 1, first = random.Integer(0, axis + 1); axis >= first;
+       --axis) {
+    matrix.insert(matrix.begin(), random.Chance(0.3) ? 1 : batch[axis]);
+  }
+  return matrix;
+}
+
 }  // namespace
 
 Op MatmulCall::Forward() const {
@@ -121,6 +130,33 @@ MatmulCall MakeMatmul(const MatmulCase& config, Random& random) {
 MatmulCall MakeMatmul(const MatmulCase& config) {
   Random random(0);
   return MakeMatmul(config, random);
+}
+
+MatmulCall DrawMatmul(Random& random, int64_t largest) {
+  const auto size = [&](int64_t high) {
+    return random.Chance(0.15) ? random.Pick({0, 1, 1, 1}) : random.Integer(2, high);
+  };
+  Shape batch(random.Integer(0, 3));
+  for (int64_t& axis : batch) axis = size(3);
+  const int64_t m = size(largest);
+  const int64_t k = size(largest);
+  const int64_t n = size(largest);
+  const DLDataType dtype = random.Pick(kMatmulDTypes);
+  MatmulCall call =
+      MakeMatmul({.a = random.Chance(0.15) ? Shape{k} : DrawOperand(random, batch, {m, k}),
+                  .b = random.Chance(0.15) ? Shape{k} : DrawOperand(random, batch, {k, n}),
+                  .dtype = dtype,
+                  .accumulate = random.Chance(0.3),
+                  .float32_gradients = dtype.bits == 16 && random.Chance(0.5),
+                  .a_layout = random.InputLayouts(),
+                  .b_layout = random.InputLayouts(),
+                  .grad_layout = random.InputLayouts(),
+                  .output_layout = random.OutputLayouts()},
+                 random);
+  for (Tensor* output : {&call.out, &call.grad_a, &call.grad_b}) {
+    if (random.Chance(0.1)) *output = {};
+  }
+  return call;
 }
 
 MatmulCall RunMatmul(const MatmulCall& call, const Target& target) {

@@ -38,6 +38,8 @@ struct MatmulCase {
 // Random inputs within [-1, 1]. To accumulate, the gradients hold such values too.
 MatmulCall MakeMatmul(const MatmulCase& config, Random& random);
 MatmulCall MakeMatmul(const MatmulCase& config);
+// Shapes, dtypes, layouts and flags together, with any output left out.
+MatmulCall DrawMatmul(Random& random, int64_t largest);
 
 // Runs both calls into fresh copies of the outputs, and returns those.
 MatmulCall RunMatmul(const MatmulCall& call, const Target& target);

@@ -80,26 +80,7 @@ BOOST_AUTO_TEST_CASE(the_highest_rank) {
 }
 
 BOOST_AUTO_TEST_CASE(random_shapes_dtypes_and_layouts) {
-  ForEachSeed(1200, [](Random& random) {
-    Repetition repetition;
-    Shape& shape = repetition.input_shape;
-    shape.resize(random.Integer(1, 4));
-    const int rank = static_cast<int>(shape.size());
-    for (int64_t& size : shape) size = random.Chance(0.02) ? 0 : random.Integer(1, 4);
-    shape[random.Integer(0, rank - 1)] = random.Pick({1, 5, 17, 70, 150});
-    int64_t slices = reference::ElementCount(shape);
-    if (random.Chance(0.85)) {
-      const int dim = static_cast<int>(random.Integer(-rank, rank - 1));
-      repetition.dim = dim;
-      slices = shape[(dim + rank) % rank];
-    }
-    const int64_t longest = reference::ElementCount(shape) < 30 ? 600 : 5;
-    repetition.repeats.resize(random.Chance(0.5) ? 1 : slices);
-    for (int64_t& count : repetition.repeats) count = random.Integer(0, longest);
-    CheckRepeat(
-        {repetition, random.Chance(0.7) ? random.Pick(kFloatDTypes) : random.Pick(kAllDTypes),
-         random.Chance(0.5) ? kInt32 : kInt64, random.InputLayouts(), random.OutputLayouts()});
-  });
+  ForEachSeed(1200, [](Random& random) { CheckRepeat(DrawRepeat(random)); });
 }
 
 // Rows of 256 bytes and more, and lines as long, are used where they lie.

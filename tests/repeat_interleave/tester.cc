@@ -22,37 +22,46 @@ Tensor RepeatBytes(const Repetition& repetition, const Tensor& x) {
   return expected;
 }
 
-void CheckForward(const Repetition& repetition, RepeatCall& call, Targets targets) {
+Repetition RepetitionOf(const RepeatCall& call, const Shape& input_shape) {
+  const Array counts = call.repeats.values();
+  return {input_shape,
+          {counts.values.begin(), counts.values.end()},
+          call.dim == PBK_FLATTEN ? std::nullopt : std::optional(call.dim)};
+}
+
+}  // namespace
+
+void RepeatCall::CheckForward(Targets targets) const {
+  RepeatCall call = *this;
+  const Repetition repetition = RepetitionOf(call, x.shape());
   const Tensor expected = RepeatBytes(repetition, call.x);
   pbk_tensor_spec spec{};
   DefaultTarget().Run(call.ForwardInfer(&spec));
   ExpectSpec(spec, call.x.dtype(), expected.shape());
-  const Tensor blank = call.out;
   targets([&](const Target& target) {
-    call.out = Clone(blank);
+    call.out = Clone(out);
     target.Run(call.Forward());
     ExpectSameBits("out", call.out, expected);
   });
 }
 
-void CheckBackward(const Repetition& repetition, RepeatCall& call, Targets targets) {
-  const Array grad = call.grad.values();
-  const Array expected = reference::RepeatInterleaveGrad(repetition, grad);
+void RepeatCall::CheckBackward(Targets targets) const {
+  RepeatCall call = *this;
+  const Repetition repetition = RepetitionOf(call, input_shape);
+  const Array terms = grad.values();
+  const Array expected = reference::RepeatInterleaveGrad(repetition, terms);
   const Tolerance tolerance{AccumulatorDType(call.grad.dtype()),
                             repetition.repeats.empty() ? 0 : std::ranges::max(repetition.repeats),
-                            reference::RepeatInterleaveGrad(repetition, reference::Abs(grad))};
+                            reference::RepeatInterleaveGrad(repetition, reference::Abs(terms))};
   pbk_tensor_spec spec{};
   DefaultTarget().Run(call.BackwardInfer(&spec));
   ExpectSpec(spec, call.grad.dtype(), repetition.input_shape);
-  const Tensor blank = call.grad_x;
   targets([&](const Target& target) {
-    call.grad_x = Clone(blank);
+    call.grad_x = Clone(grad_x);
     target.Run(call.Backward());
     ExpectClose("grad_x", call.grad_x, expected, tolerance);
   });
 }
-
-}  // namespace
 
 RepeatCall::RepeatCall(const RepeatCase& test_case)
     : repeats(Integers(test_case.count_dtype, test_case.repetition.repeats)),
@@ -103,11 +112,11 @@ Op RepeatCall::BackwardInfer(pbk_tensor_spec* spec) const {
 }
 
 void CheckRepeat(const RepeatCase& test_case, Targets targets) {
-  RepeatCall call(test_case);
+  const RepeatCall call(test_case);
   BOOST_TEST_CONTEXT("x " << ToString(call.x) << ", out " << ToString(call.out) << ", dim "
                           << call.dim << ", " << test_case.repetition.repeats.size() << " counts") {
-    CheckForward(test_case.repetition, call, targets);
-    if (call.grad) CheckBackward(test_case.repetition, call, targets);
+    call.CheckForward(targets);
+    if (call.grad) call.CheckBackward(targets);
   }
 }
 
@@ -116,6 +125,26 @@ Shape Ragged(int64_t slices, int64_t longest) {
   Shape counts = random.Permutation(slices);
   for (int64_t& count : counts) count = longest - count % (longest + 1);
   return counts;
+}
+
+RepeatCase DrawRepeat(Random& random) {
+  Repetition repetition;
+  Shape& shape = repetition.input_shape;
+  shape.resize(random.Integer(1, 4));
+  const int rank = static_cast<int>(shape.size());
+  for (int64_t& size : shape) size = random.Chance(0.02) ? 0 : random.Integer(1, 4);
+  shape[random.Integer(0, rank - 1)] = random.Pick({1, 5, 17, 70, 150});
+  int64_t slices = reference::ElementCount(shape);
+  if (random.Chance(0.85)) {
+    const int dim = static_cast<int>(random.Integer(-rank, rank - 1));
+    repetition.dim = dim;
+    slices = shape[(dim + rank) % rank];
+  }
+  const int64_t longest = reference::ElementCount(shape) < 30 ? 600 : 5;
+  repetition.repeats.resize(random.Chance(0.5) ? 1 : slices);
+  for (int64_t& count : repetition.repeats) count = random.Integer(0, longest);
+  return {repetition, random.Chance(0.7) ? random.Pick(kFloatDTypes) : random.Pick(kAllDTypes),
+          random.Chance(0.5) ? kInt32 : kInt64, random.InputLayouts(), random.OutputLayouts()};
 }
 
 }  // namespace pullback::test

@@ -5,6 +5,7 @@
 
 #include "tests/reference/repeat_interleave.h"
 #include "tests/support/call.h"
+#include "tests/support/random.h"
 #include "tests/support/target.h"
 
 namespace pullback::test {
@@ -29,6 +30,10 @@ struct RepeatCall {
   Op ForwardInfer(pbk_tensor_spec* spec) const;
   Op BackwardInfer(pbk_tensor_spec* spec) const;
 
+  // The forward bit for bit, the backward against the reference, and the shapes that they infer.
+  void CheckForward(Targets targets) const;
+  void CheckBackward(Targets targets) const;
+
   Tensor x, repeats, out, grad, grad_x;
   Shape input_shape;
   int32_t dim;
@@ -36,11 +41,13 @@ struct RepeatCall {
   uint32_t flags = 0;
 };
 
-// Checks the forward bit for bit, the backward against the reference, and both inferred shapes.
 void CheckRepeat(const RepeatCase& test_case, Targets targets = ForEachIsa);
 
 // Counts that visit every value from 0 to `longest` in no simple order.
 Shape Ragged(int64_t slices, int64_t longest);
+
+// Shapes, counts, dtypes and layouts together. The case must not outlive `random`.
+RepeatCase DrawRepeat(Random& random);
 
 }  // namespace pullback::test
 

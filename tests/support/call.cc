@@ -19,7 +19,7 @@ DLTensor* Call::Add(const Tensor& tensor, bool is_output) {
   if (!tensor) return nullptr;
   Argument& argument =
       arguments_.emplace_back(Argument{tensor, is_output, tensor.storage().host()});
-  if (tensor.is_on_npu()) tensor.storage().Upload();
+  if (tensor.uses_twin()) tensor.storage().Upload();
   argument.descriptor = argument.tensor.Descriptor();
   return &argument.descriptor;
 }
@@ -56,11 +56,14 @@ std::vector<Tensor> Call::Outputs() const {
 }
 
 void Call::Finish() const {
-  if (!OnNpu()) return;
-  RequireOk(pbk_context_synchronize(context_));
-  BOOST_TEST(cann_count(CANN_QUEUED_WORK) == 0);
-  ExpectNoViolation();
-  for (const Tensor& tensor : DeviceTensors()) tensor.storage().Download();
+  if (OnNpu()) {
+    RequireOk(pbk_context_synchronize(context_));
+    BOOST_TEST(cann_count(CANN_QUEUED_WORK) == 0);
+    ExpectNoViolation();
+  }
+  for (const Argument& argument : arguments_) {
+    if (argument.tensor.uses_twin()) argument.tensor.storage().Download();
+  }
 }
 
 void Call::ExpectOnlyOutputsWritten() {

@@ -47,7 +47,7 @@ class Call {
   std::vector<Tensor> DeviceTensors() const;
   std::vector<Tensor> Outputs() const;
 
-  // On the NPU, waits for the call's work and brings the arguments' memory back.
+  // Waits for the call's work, and brings back the arguments' memory from their twins.
   void Finish() const;
   // No byte of any argument's memory has changed, but for the elements of the outputs.
   void ExpectOnlyOutputsWritten();

@@ -7,6 +7,10 @@ namespace pullback::test {
 
 // Knuth's linear congruential step, with its weak low bits folded away.
 uint64_t Random::Next() {
+  if (!script_.empty()) {
+    state_ = script_.front();
+    script_ = script_.subspan(1);
+  }
   state_ = state_ * 6364136223846793005U + 1442695040888963407U;
   const uint64_t mixed = (state_ ^ (state_ >> 32)) * 0xD6E8FEB86659FD93U;
   return mixed ^ (mixed >> 32);
@@ -21,6 +25,7 @@ double Random::Real(double low, double high) {
 }
 
 Array Random::Uniform(const Shape& shape, double low, double high) {
+  if (!script_.empty()) return Random(Next()).Uniform(shape, low, high);
   Array array = reference::Zeros(shape);
   for (double& value : array.values) value = Real(low, high);
   return array;

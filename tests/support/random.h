@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <span>
 
 #include "tests/support/layout.h"
 
@@ -13,6 +14,8 @@ namespace pullback::test {
 class Random {
  public:
   explicit Random(uint64_t seed) : state_(seed) {}
+  // For a fuzzer: while they last, each of these bytes decides one draw. An array is one draw.
+  explicit Random(std::span<const uint8_t> script) : script_(script) {}
 
   // Both ends are included.
   int64_t Integer(int64_t low, int64_t high);
@@ -38,7 +41,8 @@ class Random {
  private:
   uint64_t Next();
 
-  uint64_t state_;
+  uint64_t state_ = 0;
+  std::span<const uint8_t> script_;
 };
 
 // Runs a property with each of the seeds 0 to count - 1. A failure prints its seed.

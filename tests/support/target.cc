@@ -42,8 +42,8 @@ const Target& KeptTarget(const std::string& isa, int32_t threads) {
 std::vector<std::string> Isas() {
   const std::string best = pbk_context_isa(DefaultTarget().context());
   if (best == "avx512") return {"baseline", "avx2", best};
-  if (best == "baseline") return {best};
-  return {"baseline", best};
+  if (best == "avx2") return {"baseline", best};
+  return {best};
 }
 
 void ForEach(std::initializer_list<int32_t> thread_counts,
@@ -85,6 +85,12 @@ void Target::Run(const Op& op) const {
   if (OnNpu()) watch.ExpectOrdinary(call);
   call.Finish();
   call.ExpectOnlyOutputsWritten();
+}
+
+Target WithThreads(int32_t threads) {
+  pbk_context_options options = PBK_CONTEXT_OPTIONS_INIT;
+  options.threads = threads;
+  return Target(options);
 }
 
 const Target& DefaultTarget() {

@@ -43,6 +43,8 @@ class Target {
   std::shared_ptr<pbk_context> context_;
 };
 
+Target WithThreads(int32_t threads);
+
 // The best instruction set, with the default thread count.
 const Target& DefaultTarget();
 

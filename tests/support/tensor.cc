@@ -5,29 +5,17 @@
 #include <stdexcept>
 #include <utility>
 
-#include "tests/cann/control.h"
 #include "tests/support/npu.h"
 
 namespace pullback::test {
 namespace {
 
-constexpr int64_t kAlignment = 64;
 constexpr int64_t kGuardSize = 4 * kAlignment;  // An unrolled loop's overrun: four whole vectors.
 constexpr uint8_t kNanByte = 0xFF;
 // Unlike an input's, so that a copy from one guard to the other shows.
 constexpr uint8_t kOutputGuard = 0xA5;
 
 }  // namespace
-
-uint8_t* Storage::device() {
-  if (twin_ == nullptr) twin_.reset(cann_allocate(0, host_.size() + kAlignment), cann_free);
-  return static_cast<uint8_t*>(twin_.get()) +
-         reinterpret_cast<uintptr_t>(host_.data()) % kAlignment;
-}
-
-void Storage::Upload() { cann_write(device(), host_.data(), host_.size()); }
-
-void Storage::Download() { cann_read(host_.data(), device(), host_.size()); }
 
 Tensor::Tensor(DLDataType dtype, Shape shape, Layout layout, uint8_t guard)
     : dtype_(dtype), shape_(std::move(shape)), layout_(std::move(layout)) {
@@ -44,6 +32,7 @@ Tensor::Tensor(DLDataType dtype, Shape shape, Layout layout, uint8_t guard)
   storage_ = std::make_shared<Storage>(front + kAlignment + body + kGuardSize, guard);
   const auto address = reinterpret_cast<intptr_t>(storage_->host().data()) + front;
   origin_ = front + (-address & (kAlignment - 1)) + (layout_.misalignment + below) * size;
+  storage_->SetExtent(origin_ - below * size, origin_ + (above + 1) * size);
   SetBytes(Bytes(reference::ElementCount(shape_) * size, kNanByte));
 }
 
@@ -146,7 +135,7 @@ DLTensor Tensor::Descriptor() const {
                       .strides = pointer(layout_.strides)};
   if (std::ranges::count(shape_, 0) == 0) {
     descriptor.byte_offset = layout_.offset * ElementSize(dtype_);
-    descriptor.data = (is_on_npu() ? storage_->device() : storage_->host().data()) + origin_ -
+    descriptor.data = (uses_twin() ? storage_->twin() : storage_->host().data()) + origin_ -
                       descriptor.byte_offset;
   }
   if (edit_) edit_(descriptor);

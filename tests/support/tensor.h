@@ -10,26 +10,9 @@
 
 #include "tests/support/dtype.h"
 #include "tests/support/layout.h"
+#include "tests/support/storage.h"
 
 namespace pullback::test {
-
-using Bytes = std::vector<uint8_t>;
-
-// A tensor's memory. On the NPU it has a twin in device memory, of the same alignment.
-class Storage {
- public:
-  Storage(size_t size, uint8_t fill) : host_(size, fill) {}
-
-  Bytes& host() { return host_; }
-  uint8_t* device();
-  // Each acts at once, whatever is queued.
-  void Upload();
-  void Download();
-
- private:
-  Bytes host_;
-  std::shared_ptr<void> twin_;
-};
 
 // A handle: copies share the memory. A default one is absent, and reaches the library as NULL.
 class Tensor {
@@ -62,6 +45,8 @@ class Tensor {
   // The same tensor, which claims to be on the NPU in a run on the CPU, and the other way round.
   Tensor OnAnotherDevice() const;
   bool is_on_npu() const;
+  // Whether the library gets the twin of its storage.
+  bool uses_twin() const { return is_on_npu() || IsFenced(); }
 
   // Points into this handle. Empty tensors have NULL data, and rank 0 a NULL shape.
   DLTensor Descriptor() const;

@@ -1,4 +1,4 @@
-#include "tests/ascend/samples.h"
+#include "tests/samples/samples.h"
 
 #include <algorithm>
 #include <memory>
@@ -156,6 +156,11 @@ std::vector<Tensor> ResultsOf(const Op& op, const Target& target) {
   call.Finish();
   call.ExpectOnlyOutputsWritten();
   return call.Outputs();
+}
+
+void ExpectSameResults(const std::vector<Tensor>& actual, const std::vector<Tensor>& expected) {
+  for (size_t i = 0; i < expected.size(); ++i)
+    ExpectSameBits("an output", actual.at(i), expected[i]);
 }
 
 // The op suites hold each op to its own, tighter bound. This one allows each back end a few

@@ -26,6 +26,7 @@ add_compile_options(-Wall -Wextra)
 if(PULLBACK_SANITIZE)
   add_compile_options(-fsanitize=${PULLBACK_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${PULLBACK_SANITIZE})
+  link_libraries(stdc++)  # C programs too: a sanitiser must find __cxa_throw as it starts.
 endif()
 
 include(cmake/find_headers.cmake)

@@ -16,7 +16,7 @@ pbk_error* pbk_confusion_transpose_infer(pbk_context* context, const DLTensor* x
                                          const int64_t* shape, size_t shape_rank,
                                          int32_t transpose_first, pbk_tensor_spec* out) {
   const TransposeSettings settings{perm, perm_rank, shape, shape_rank, transpose_first != 0};
-  return Infer("confusion_transpose", context, InferConfusionTranspose, x, settings, out);
+  return Infer("confusion_transpose", context, ConfusionTransposeInfer, x, settings, out);
 }
 
 pbk_error* pbk_confusion_transpose_backward(pbk_context* context, const DLTensor* grad,
@@ -35,6 +35,6 @@ pbk_error* pbk_confusion_transpose_backward_infer(pbk_context* context, const DL
                                                   int32_t transpose_first,
                                                   pbk_tensor_spec* grad_x) {
   const TransposeSettings settings{perm, perm_rank, input_shape, input_rank, transpose_first != 0};
-  return Infer("confusion_transpose_backward", context, InferConfusionTransposeBackward, grad,
+  return Infer("confusion_transpose_backward", context, ConfusionTransposeBackwardInfer, grad,
                settings, grad_x);
 }

@@ -17,7 +17,7 @@ pbk_error* pbk_lstm_infer(pbk_context* context, const DLTensor* x, const DLTenso
                           const DLTensor* c0, const DLTensor* const* params, size_t param_count,
                           const pbk_lstm_options* options, pbk_tensor_spec* y, pbk_tensor_spec* hy,
                           pbk_tensor_spec* cy, pbk_tensor_spec* tape) {
-  return Infer("lstm", context, InferLstmForward, LstmInputs{x, {params, param_count}, options}, h0,
+  return Infer("lstm", context, LstmForwardInfer, LstmInputs{x, {params, param_count}, options}, h0,
                c0, LstmSpecs{y, hy, cy}, tape);
 }
 
@@ -46,7 +46,7 @@ pbk_error* pbk_lstm_backward_infer(pbk_context* context, const DLTensor* x,
                                    const pbk_lstm_options* options, pbk_tensor_spec* grad_x,
                                    pbk_tensor_spec* grad_h0, pbk_tensor_spec* grad_c0,
                                    pbk_tensor_spec* grad_params) {
-  return Infer("lstm_backward", context, InferLstmBackward,
+  return Infer("lstm_backward", context, LstmBackwardInfer,
                LstmInputs{x, {params, param_count}, options}, LstmSpecs{grad_x, grad_h0, grad_c0},
                grad_params);
 }
@@ -61,7 +61,7 @@ pbk_error* pbk_lstm_gates(pbk_context* context, const DLTensor* x, const DLTenso
 pbk_error* pbk_lstm_gates_infer(pbk_context* context, const DLTensor* x,
                                 const DLTensor* const* params, size_t param_count,
                                 const pbk_lstm_options* options, pbk_tensor_spec* gate) {
-  return Infer("lstm_gates", context, InferLstmGates, LstmInputs{x, {params, param_count}, options},
+  return Infer("lstm_gates", context, LstmGatesInfer, LstmInputs{x, {params, param_count}, options},
                gate);
 }
 
@@ -87,6 +87,6 @@ pbk_error* pbk_lstm_init(pbk_context* context, int64_t input_size, int64_t hidde
 pbk_error* pbk_lstm_init_infer(pbk_context* context, int64_t input_size, int64_t hidden_size,
                                const pbk_lstm_init_options* options, pbk_tensor_spec* params,
                                size_t capacity, size_t* param_count) {
-  return Infer("lstm_init", context, InferLstmInit, input_size, hidden_size, options, params,
+  return Infer("lstm_init", context, LstmInitInfer, input_size, hidden_size, options, params,
                capacity, param_count);
 }

@@ -11,7 +11,7 @@ pbk_error* pbk_matmul(pbk_context* context, const DLTensor* a, const DLTensor* b
 
 pbk_error* pbk_matmul_infer(pbk_context* context, const DLTensor* a, const DLTensor* b,
                             pbk_tensor_spec* out) {
-  return Infer("matmul", context, InferMatmul, a, b, out);
+  return Infer("matmul", context, MatmulInfer, a, b, out);
 }
 
 pbk_error* pbk_matmul_backward(pbk_context* context, const DLTensor* grad, const DLTensor* a,
@@ -23,5 +23,5 @@ pbk_error* pbk_matmul_backward(pbk_context* context, const DLTensor* grad, const
 pbk_error* pbk_matmul_backward_infer(pbk_context* context, const DLTensor* grad, const DLTensor* a,
                                      const DLTensor* b, pbk_tensor_spec* grad_a,
                                      pbk_tensor_spec* grad_b) {
-  return Infer("matmul_backward", context, InferMatmulBackward, grad, a, b, grad_a, grad_b);
+  return Infer("matmul_backward", context, MatmulBackwardInfer, grad, a, b, grad_a, grad_b);
 }

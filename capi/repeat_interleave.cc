@@ -12,7 +12,7 @@ pbk_error* pbk_repeat_interleave(pbk_context* context, const DLTensor* x, const 
 pbk_error* pbk_repeat_interleave_infer(pbk_context* context, const DLTensor* x,
                                        const DLTensor* repeats, int32_t dim, int64_t output_size,
                                        pbk_tensor_spec* out) {
-  return Infer("repeat_interleave", context, InferRepeatInterleave, x, repeats, dim, output_size,
+  return Infer("repeat_interleave", context, RepeatInterleaveInfer, x, repeats, dim, output_size,
                out);
 }
 
@@ -28,6 +28,6 @@ pbk_error* pbk_repeat_interleave_backward_infer(pbk_context* context, const DLTe
                                                 const DLTensor* repeats, const int64_t* input_shape,
                                                 size_t input_rank, int32_t dim,
                                                 pbk_tensor_spec* grad_x) {
-  return Infer("repeat_interleave_backward", context, InferRepeatInterleaveBackward, grad, repeats,
+  return Infer("repeat_interleave_backward", context, RepeatInterleaveBackwardInfer, grad, repeats,
                input_shape, input_rank, dim, grad_x);
 }

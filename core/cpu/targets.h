@@ -21,7 +21,9 @@
 
 #define HWY_COMPILE_ONLY_STATIC
 #define HWY_BASELINE_TARGETS HWY_NEON_WITHOUT_AES
-#define PULLBACK_DISPATCH(isa, ...) (static_cast<void>(isa), &N_NEON_WITHOUT_AES::__VA_ARGS__)
+#define PULLBACK_DISPATCH(isa, ...)                                       \
+  ((isa) == ::pullback::Isa::kBaseline ? &N_NEON_WITHOUT_AES::__VA_ARGS__ \
+                                       : &N_NEON_WITHOUT_AES::__VA_ARGS__)
 
 #endif
 

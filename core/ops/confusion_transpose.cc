@@ -87,7 +87,7 @@ void ConfusionTranspose(Call& call, const DLTensor* x, const TransposeSettings& 
   Move(call, movement, call.Output(out, "out"));
 }
 
-void InferConfusionTranspose(Call& call, const DLTensor* x, const TransposeSettings& settings,
+void ConfusionTransposeInfer(Call& call, const DLTensor* x, const TransposeSettings& settings,
                              pbk_tensor_spec* out) {
   const Movement movement = ReadForward(call, x, settings);
   call.Describe(out, "out", movement.input.dtype, movement.output_shape);
@@ -100,7 +100,7 @@ void ConfusionTransposeBackward(Call& call, const DLTensor* grad, const Transpos
   Move(call, movement, call.Output(grad_x, "grad_x"));
 }
 
-void InferConfusionTransposeBackward(Call& call, const DLTensor* grad,
+void ConfusionTransposeBackwardInfer(Call& call, const DLTensor* grad,
                                      const TransposeSettings& settings, pbk_tensor_spec* grad_x) {
   const Movement movement = ReadBackward(call, grad, settings);
   call.Describe(grad_x, "grad_x", movement.input.dtype, movement.output_shape);

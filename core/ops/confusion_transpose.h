@@ -19,12 +19,12 @@ struct TransposeSettings {
 
 void ConfusionTranspose(Call& call, const DLTensor* x, const TransposeSettings& settings,
                         uint32_t flags, const DLTensor* out);
-void InferConfusionTranspose(Call& call, const DLTensor* x, const TransposeSettings& settings,
+void ConfusionTransposeInfer(Call& call, const DLTensor* x, const TransposeSettings& settings,
                              pbk_tensor_spec* out);
 
 void ConfusionTransposeBackward(Call& call, const DLTensor* grad, const TransposeSettings& settings,
                                 uint32_t flags, const DLTensor* grad_x);
-void InferConfusionTransposeBackward(Call& call, const DLTensor* grad,
+void ConfusionTransposeBackwardInfer(Call& call, const DLTensor* grad,
                                      const TransposeSettings& settings, pbk_tensor_spec* grad_x);
 
 }  // namespace pullback

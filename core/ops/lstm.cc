@@ -83,7 +83,7 @@ void LstmForward(Call& call, const LstmInputs& inputs, const DLTensor* h0, const
   call.Run(problem);
 }
 
-void InferLstmForward(Call& call, const LstmInputs& inputs, const DLTensor* h0, const DLTensor* c0,
+void LstmForwardInfer(Call& call, const LstmInputs& inputs, const DLTensor* h0, const DLTensor* c0,
                       const LstmSpecs& outputs, pbk_tensor_spec* tape) {
   LstmArguments arguments(call, inputs);
   const OptionalView h = call.OptionalInput(h0, "h0");
@@ -112,7 +112,7 @@ void LstmBackward(Call& call, const LstmInputs& inputs, const DLTensor* tape, ui
                                ReadGradients(call, arguments, flags, gradients)});
 }
 
-void InferLstmBackward(Call& call, const LstmInputs& inputs, const LstmSpecs& gradients,
+void LstmBackwardInfer(Call& call, const LstmInputs& inputs, const LstmSpecs& gradients,
                        pbk_tensor_spec* grad_params) {
   LstmArguments arguments(call, inputs);
   if (gradients.h != nullptr || gradients.c != nullptr) arguments.FindBatch();
@@ -136,7 +136,7 @@ void LstmGates(Call& call, const LstmInputs& inputs, const DLTensor* tape, uint3
   call.Run(LstmGatesProblem{arguments.lstm(), ReadTape(call, arguments, tape), saved});
 }
 
-void InferLstmGates(Call& call, const LstmInputs& inputs, pbk_tensor_spec* gate) {
+void LstmGatesInfer(Call& call, const LstmInputs& inputs, pbk_tensor_spec* gate) {
   LstmArguments arguments(call, inputs);
   arguments.FindBatch();
   call.Describe(gate, "gates", arguments.dtype(), arguments.SavedShape());

@@ -26,19 +26,19 @@ struct LstmGradientTensors {
 
 void LstmForward(Call& call, const LstmInputs& inputs, const DLTensor* h0, const DLTensor* c0,
                  uint32_t flags, const LstmTensors& outputs, const DLTensor* tape);
-void InferLstmForward(Call& call, const LstmInputs& inputs, const DLTensor* h0, const DLTensor* c0,
+void LstmForwardInfer(Call& call, const LstmInputs& inputs, const DLTensor* h0, const DLTensor* c0,
                       const LstmSpecs& outputs, pbk_tensor_spec* tape);
 void MeasureLstmTape(Call& call, const LstmInputs& inputs, int64_t* fixed, int64_t* per_row,
                      int64_t* per_sequence);
 
 void LstmBackward(Call& call, const LstmInputs& inputs, const DLTensor* tape, uint32_t flags,
                   const LstmGradientTensors& gradients);
-void InferLstmBackward(Call& call, const LstmInputs& inputs, const LstmSpecs& gradients,
+void LstmBackwardInfer(Call& call, const LstmInputs& inputs, const LstmSpecs& gradients,
                        pbk_tensor_spec* grad_params);
 
 void LstmGates(Call& call, const LstmInputs& inputs, const DLTensor* tape, uint32_t flags,
                TensorList gates);
-void InferLstmGates(Call& call, const LstmInputs& inputs, pbk_tensor_spec* gate);
+void LstmGatesInfer(Call& call, const LstmInputs& inputs, pbk_tensor_spec* gate);
 
 void LstmBackwardFromGates(Call& call, const LstmInputs& inputs, const DLTensor* h0,
                            const DLTensor* c0, TensorList gates, uint32_t flags,

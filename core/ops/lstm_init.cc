@@ -57,7 +57,7 @@ void LstmInit(Call& call, int64_t input_size, int64_t hidden_size,
   call.Run(LstmInitProblem{views, 1 / std::sqrt(static_cast<double>(hidden_size)), settings.seed});
 }
 
-void InferLstmInit(Call& call, int64_t input_size, int64_t hidden_size,
+void LstmInitInfer(Call& call, int64_t input_size, int64_t hidden_size,
                    const pbk_lstm_init_options* options, pbk_tensor_spec* params, size_t capacity,
                    size_t* param_count) {
   const Settings settings(input_size, hidden_size, options);

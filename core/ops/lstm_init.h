@@ -11,7 +11,7 @@ namespace pullback {
 void LstmInit(Call& call, int64_t input_size, int64_t hidden_size,
               const pbk_lstm_init_options* options, uint32_t flags, const DLTensor* const* params,
               size_t param_count);
-void InferLstmInit(Call& call, int64_t input_size, int64_t hidden_size,
+void LstmInitInfer(Call& call, int64_t input_size, int64_t hidden_size,
                    const pbk_lstm_init_options* options, pbk_tensor_spec* params, size_t capacity,
                    size_t* param_count);
 

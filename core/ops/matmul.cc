@@ -81,7 +81,7 @@ void Matmul(Call& call, const DLTensor* a, const DLTensor* b, uint32_t flags, co
   call.Run(MatmulProblem{{&product, 1}});
 }
 
-void InferMatmul(Call& call, const DLTensor* a, const DLTensor* b, pbk_tensor_spec* out) {
+void MatmulInfer(Call& call, const DLTensor* a, const DLTensor* b, pbk_tensor_spec* out) {
   const Operands operands(call, a, b);
   call.Describe(out, "out", operands.a.dtype, operands.out_shape);
 }
@@ -120,7 +120,7 @@ void MatmulBackward(Call& call, const DLTensor* grad, const DLTensor* a, const D
   call.Run(MatmulProblem{{products.data(), count}});
 }
 
-void InferMatmulBackward(Call& call, const DLTensor* grad, const DLTensor* a, const DLTensor* b,
+void MatmulBackwardInfer(Call& call, const DLTensor* grad, const DLTensor* a, const DLTensor* b,
                          pbk_tensor_spec* grad_a, pbk_tensor_spec* grad_b) {
   const Operands operands(call, a, b);
   RequireTensor(call.Input(grad, "grad"), operands.a.dtype, operands.out_shape);

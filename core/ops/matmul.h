@@ -7,11 +7,11 @@
 namespace pullback {
 
 void Matmul(Call& call, const DLTensor* a, const DLTensor* b, uint32_t flags, const DLTensor* out);
-void InferMatmul(Call& call, const DLTensor* a, const DLTensor* b, pbk_tensor_spec* out);
+void MatmulInfer(Call& call, const DLTensor* a, const DLTensor* b, pbk_tensor_spec* out);
 
 void MatmulBackward(Call& call, const DLTensor* grad, const DLTensor* a, const DLTensor* b,
                     uint32_t flags, const DLTensor* grad_a, const DLTensor* grad_b);
-void InferMatmulBackward(Call& call, const DLTensor* grad, const DLTensor* a, const DLTensor* b,
+void MatmulBackwardInfer(Call& call, const DLTensor* grad, const DLTensor* a, const DLTensor* b,
                          pbk_tensor_spec* grad_a, pbk_tensor_spec* grad_b);
 
 }  // namespace pullback

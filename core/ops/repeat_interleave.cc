@@ -161,7 +161,7 @@ void RepeatInterleave(Call& call, const DLTensor* x, const DLTensor* repeats, in
   if (!result->empty()) call.Run(RepeatInterleaveProblem{input, *result, repetition.axis(), runs});
 }
 
-void InferRepeatInterleave(Call& call, const DLTensor* x, const DLTensor* repeats, int32_t dim,
+void RepeatInterleaveInfer(Call& call, const DLTensor* x, const DLTensor* repeats, int32_t dim,
                            int64_t output_size, pbk_tensor_spec* out) {
   const View input = call.Input(x, "x");
   const Repetition repetition(call, input.shape, repeats, dim);
@@ -191,7 +191,7 @@ void RepeatInterleaveBackward(Call& call, const DLTensor* grad, const DLTensor* 
   call.Run(RepeatInterleaveBackwardProblem{grad_out, *result, repetition.axis(), runs});
 }
 
-void InferRepeatInterleaveBackward(Call& call, const DLTensor* grad, const DLTensor* repeats,
+void RepeatInterleaveBackwardInfer(Call& call, const DLTensor* grad, const DLTensor* repeats,
                                    const int64_t* input_shape, size_t input_rank, int32_t dim,
                                    pbk_tensor_spec* grad_x) {
   const View grad_out = call.Input(grad, "grad");

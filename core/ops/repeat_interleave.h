@@ -10,13 +10,13 @@ namespace pullback {
 
 void RepeatInterleave(Call& call, const DLTensor* x, const DLTensor* repeats, int32_t dim,
                       uint32_t flags, const DLTensor* out);
-void InferRepeatInterleave(Call& call, const DLTensor* x, const DLTensor* repeats, int32_t dim,
+void RepeatInterleaveInfer(Call& call, const DLTensor* x, const DLTensor* repeats, int32_t dim,
                            int64_t output_size, pbk_tensor_spec* out);
 
 void RepeatInterleaveBackward(Call& call, const DLTensor* grad, const DLTensor* repeats,
                               const int64_t* input_shape, size_t input_rank, int32_t dim,
                               uint32_t flags, const DLTensor* grad_x);
-void InferRepeatInterleaveBackward(Call& call, const DLTensor* grad, const DLTensor* repeats,
+void RepeatInterleaveBackwardInfer(Call& call, const DLTensor* grad, const DLTensor* repeats,
                                    const int64_t* input_shape, size_t input_rank, int32_t dim,
                                    pbk_tensor_spec* grad_x);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/runtime/process_lock.h"
+#include "core/runtime/red_zone.h"
 #include "core/tensor/integers.h"
 
 namespace pullback {
@@ -15,6 +16,7 @@ constexpr int64_t kMaxIdleBytes = 256 << 20;
 }  // namespace
 
 std::byte* Arena::AllocateBytes(int64_t bytes) {
+  if (__builtin_add_overflow(bytes, kRedZone, &bytes)) throw std::bad_alloc();
   Top top = top_;
   while (top.block < blocks_.size() && bytes > blocks_[top.block].size() - top.used) {
     top = {top.block + 1, 0};
@@ -24,7 +26,9 @@ std::byte* Arena::AllocateBytes(int64_t bytes) {
     capacity_ += blocks_.emplace_back(std::max({bytes, capacity_, kFirstBlock})).size();
   }
   top_ = {top.block, top.used + RoundUp(bytes, kCacheLine)};
-  return blocks_[top.block].data() + top.used;
+  std::byte* const data = blocks_[top.block].data() + top.used;
+  MarkUsable(data, RoundUp(bytes, kCacheLine) - kRedZone, kRedZone);
+  return data;
 }
 
 std::unique_ptr<Arena> ArenaPool::Borrow() {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "core/runtime/process_lock.h"
+#include "core/runtime/red_zone.h"
 #include "core/tensor/error.h"
 #include "core/tensor/integers.h"
 
@@ -124,6 +125,7 @@ Block::Block(int64_t bytes) {
 }
 
 Block::~Block() {
+  MarkUsable(data_, size_);
   if (size_ < kLargeBlock) {
     std::free(data_);
   } else {

@@ -7,9 +7,15 @@
 namespace pullback {
 namespace {
 
+#if defined(__aarch64__)
+using Half = __fp16;  // GCC 12 has no _Float16 in C++ here.
+#else
+using Half = _Float16;
+#endif
+
 double DecodeFloat(DType dtype, uint64_t bits) {
   if (dtype == kFloat64) return std::bit_cast<double>(bits);
-  if (dtype == kFloat16) return std::bit_cast<_Float16>(static_cast<uint16_t>(bits));
+  if (dtype == kFloat16) return std::bit_cast<Half>(static_cast<uint16_t>(bits));
   return std::bit_cast<float>(static_cast<uint32_t>(dtype == kBFloat16 ? bits << 16 : bits));
 }
 

@@ -36,9 +36,9 @@ struct Producer {
   static constexpr const char* kImportName = kVersioned ? "tensor_import" : "tensor_import_legacy";
   static constexpr const char* kExportName = kVersioned ? "tensor_export" : "tensor_export_legacy";
   static constexpr auto kImport =
-      std::get<kVersioned ? 0 : 1>(std::pair(pbk_tensor_import, pbk_tensor_import_legacy));
+      std::get<kVersioned ? 0 : 1>(std::pair(&pbk_tensor_import, &pbk_tensor_import_legacy));
   static constexpr auto kExport =
-      std::get<kVersioned ? 0 : 1>(std::pair(pbk_tensor_export, pbk_tensor_export_legacy));
+      std::get<kVersioned ? 0 : 1>(std::pair(&pbk_tensor_export, &pbk_tensor_export_legacy));
 
   explicit Producer(Tensor lent = Input(kFloat32, reference::Iota({2, 3})))
       : tensor(std::move(lent)) {

@@ -4,6 +4,10 @@ set(old_home ${CMAKE_CURRENT_BINARY_DIR}/old)
 set(CANN_STAND_IN_HOME ${home} PARENT_SCOPE)
 set(CANN_STAND_IN_OLD_HOME ${old_home} PARENT_SCOPE)
 add_compile_options(-O1 -Wno-missing-field-initializers)
+if(PULLBACK_SANITIZE)
+  # As with the real CANN, callers have names of their own for its opaque types.
+  add_compile_options(-fno-sanitize=function)
+endif()
 
 # The state that all the libraries share.
 file(GLOB sources CONFIGURE_DEPENDS core/*.cc)

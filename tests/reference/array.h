@@ -2,6 +2,7 @@
 #ifndef PULLBACK_TESTS_REFERENCE_ARRAY_H_
 #define PULLBACK_TESTS_REFERENCE_ARRAY_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 

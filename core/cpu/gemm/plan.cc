@@ -63,7 +63,10 @@ void FoldLoops(Gemm& g) {
     if (size == 0) g.k = 0;
     if (g.k == 0 || Fold(size, a, b, g.k, g.a.column_stride, g.b.row_stride)) g.sum.erase(i);
   }
-  if (g.k == 0) g.sum.clear();
+  if (g.k == 0) {
+    g.sum.clear();
+    g.a.data = g.b.data = g.c.data;  // Never read, but stepped through, which NULL may not be.
+  }
   // An axis of size 1 is as contiguous as any.
   if (g.m == 1) g.a.row_stride = g.c.row_stride = 1;
   if (g.n == 1) g.b.column_stride = g.c.column_stride = 1;

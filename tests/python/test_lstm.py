@@ -21,6 +21,7 @@ from support import (
     assert_within,
     epsilon,
     leaf,
+    run_python,
     to_numpy,
     wide,
 )
@@ -328,3 +329,13 @@ def test_init_follows_its_seed():
     assert_same_bits(first, again)
     assert not np.array_equal(first, other)
     assert not np.array_equal(fresh, pullback.lstm_init(3, 4)[0])
+
+
+def test_an_absurd_depth_is_refused_as_our_own_error():
+    script = """
+        import resource, pytest, pullback
+        resource.setrlimit(resource.RLIMIT_DATA, (2**32, 2**32))
+        with pytest.raises(pullback.OutOfMemoryError):
+            pullback.lstm_init(1, 1, num_layers=2**31 - 1)
+    """
+    run_python(script)

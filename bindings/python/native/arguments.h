@@ -35,7 +35,7 @@ class Array {
 
   bool Allocate(size_t size) {
     items_ = PyMem_New(T, size);
-    if (items_ == nullptr) return PyErr_NoMemory() != nullptr;
+    if (items_ == nullptr) return RaiseOutOfMemory();
     std::uninitialized_value_construct_n(items_, size);
     size_ = size;
     return true;

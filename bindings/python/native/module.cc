@@ -54,6 +54,8 @@ bool Check(pbk_error* error) {
   return false;
 }
 
+bool RaiseOutOfMemory() { return Raise(PBK_OUT_OF_MEMORY, PyUnicode_FromString("out of memory")); }
+
 bool Refuse(const Where& where, PyObject* value, const char* expected) {
   if (PyErr_Occurred() != nullptr && PyErr_ExceptionMatches(PyExc_Exception) == 0) return false;
   PyErr_Clear();

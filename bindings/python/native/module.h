@@ -57,6 +57,8 @@ struct Where {
 // Raises and destroys `error`, if there is one.
 bool Check(pbk_error* error);
 
+bool RaiseOutOfMemory();
+
 // Replaces any pending exception with "op: argument is <value>, expected <expected>".
 bool Refuse(const Where& where, PyObject* value, const char* expected);
 

@@ -163,6 +163,10 @@ def cliffs() -> Iterator[Budget]:
 
 
 def threads() -> Iterator[Budget]:
+    def idle(meter: Meter) -> float:
+        return meter.worker(_on_threads(2)).ask(Session.idle_cpu_seconds, LSTM_SPEECH) * 1e3
+
+    yield Budget("CPU time in an idle second", "ms", 10, idle)
     for name, workload in (BACKWARD | SMALL).items():
         two, one = (_on_threads(2), workload), (_on_threads(1), workload)
         yield _time_ratio(f"{name}, two threads over one", 1.1, two, one)

@@ -2,6 +2,7 @@
 
 import importlib
 import re
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
@@ -76,6 +77,15 @@ class Session:
         before = _memory_mib("VmRSS")
         call()
         return _memory_mib("VmHWM") - before
+
+    def idle_cpu_seconds(self, workload: Workload) -> float:
+        """The CPU time of the whole process in the second after a call."""
+        call = self.set_up(workload)
+        assert call is not None
+        call()
+        before = time.process_time()
+        time.sleep(1)
+        return time.process_time() - before
 
     def creep_mib(self, longest: Lstm) -> float:
         """What one call at each shorter length adds to resident memory, after the longest."""

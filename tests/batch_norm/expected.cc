@@ -70,12 +70,13 @@ ExpectedOutputs Predict(const GatherStats& call) {
     }
     return output;
   };
+  // An error in a mean moves invstd by its square times as much.
   const double total = Total(call.counts);
   const Array unbiased = Add(variance, variance, 1 / std::max(total - 1, 1.0));
   return {moved("running_mean", call.running_mean, mean, total >= 1),
           moved("running_var", call.running_var, unbiased, total >= 2),
           of("global_mean", mean, size),
-          of("global_invstd", invstd, std::max(size, MaxAbs(invstd)))};
+          of("global_invstd", invstd, size * std::max(1.0, std::pow(MaxAbs(invstd) / 2, 2)))};
 }
 
 ExpectedOutputs Predict(const Elemt& call) {

@@ -72,6 +72,8 @@ class Trial {
 
   void Repeat() {
     RepeatCall call(DrawRepeat(random_));
+    // It may take the place of grad, and the sums of its random bits would overflow.
+    if (call.grad) call.x.SetValues(random_.Uniform(call.x.shape()));
     mutator_.Spoil(
         {{&call.x, &call.grad},
          {&call.out, &call.grad_x},

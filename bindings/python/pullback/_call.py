@@ -17,7 +17,7 @@ class Call:
     __slots__ = ("_framework", "_given", "_npu", "_op", "_outputs", "context")
 
     def __init__(self, op: str, context: Context | None, first: object) -> None:
-        """`first` is the first tensor argument, whose framework counts unless the context has one."""
+        """`first` is the first tensor argument, whose framework counts if the context has none."""
         self._op = op
         self._framework = framework = getattr(context, "_framework", None) or framework_of(first)
         self._outputs: list[Any] = []

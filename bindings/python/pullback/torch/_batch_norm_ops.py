@@ -17,7 +17,7 @@ from ._dispatch import or_empty, refuse_second_derivative
 
 
 def _process_group(name: Any) -> dist.ProcessGroup:
-    return dist.distributed_c10d._resolve_process_group(name)
+    return dist.distributed_c10d._resolve_process_group(name)  # type: ignore[attr-defined]
 
 
 def _all_gather(mean: Tensor, invstd: Tensor, count: Tensor, name: str) -> tuple[Tensor, ...]:

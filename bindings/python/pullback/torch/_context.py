@@ -24,7 +24,7 @@ def _openmp_runtime() -> ctypes.Array[ctypes.c_void_p]:
 
 @functools.lru_cache(maxsize=4)  # Each keeps scratch memory.
 def _context_of(threads: int) -> Context:
-    if not torch.backends.openmp.is_available():  # type: ignore[no-untyped-call]
+    if not torch.backends.openmp.is_available():
         return _TorchContext(threads)
     # PyTorch's workers spin between its ops, and would keep a pool of ours from the cores.
     runtime = ctypes.addressof(_openmp_runtime())

@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 import torch
 from torch import Tensor
+from torch._library.custom_ops import CustomOpDef
 from torch.autograd.forward_ad import unpack_dual
 
 
@@ -27,7 +28,7 @@ def refuse_tangents(name: str, *tensors: Tensor | None) -> None:
         raise NotImplementedError(f"pullback.torch.{name} has no forward-mode derivative")
 
 
-def refuse_second_derivative(backward_op: torch.library.CustomOpDef, module: str) -> None:
+def refuse_second_derivative(backward_op: CustomOpDef, module: str) -> None:
     def refuse(ctx: Any, *grads: Any) -> NoReturn:
         raise RuntimeError(
             f"pullback.torch.{module} has no second derivative; use torch.nn's module for that"

@@ -69,7 +69,7 @@ def _tape_coefficients(
 ) -> tuple[int, int, int]:
     """Asks the library, about real tensors of one element that pose as these fake ones."""
     shapes = [[int(size) for size in param.shape] for param in params]
-    with _disable_current_modes():  # type: ignore[no-untyped-call]
+    with _disable_current_modes():
         element = torch.empty((), dtype=x.dtype, device="cpu" if x.is_meta else x.device)
         return pullback.lstm_tape_size(
             element.expand(1, 1, shapes[0][1]),

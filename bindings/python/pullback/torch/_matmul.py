@@ -26,7 +26,7 @@ def _forward(a: Tensor, b: Tensor) -> Tensor:
 
 @_forward.register_fake
 def _(a: Tensor, b: Tensor) -> Tensor:
-    batch = torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])  # type: ignore[no-untyped-call]
+    batch = torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])
     columns = b.shape[-1:] if b.ndim > 1 else ()
     return a.new_empty((*batch, *a.shape[-2:-1], *columns))
 

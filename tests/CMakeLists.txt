@@ -68,6 +68,9 @@ foreach(symbol nothing aclnnLstmBackward aclnnIndexSelect aclnnInplaceAdd)
 endforeach()
 
 pullback_add_suite(guest ../core/runtime/thread_count.cc ../core/tensor/error.cc)
+if(CMAKE_CROSSCOMPILING)  # QEMU 7.2 itself aborts when any forked child starts a thread.
+  set_tests_properties(guest PROPERTIES ENVIRONMENT BOOST_TEST_RUN_FILTERS=!forks)
+endif()
 add_executable(reload guest/reload.c)
 target_include_directories(reload SYSTEM PRIVATE ../capi/include ${DLPACK_INCLUDE_DIR})
 target_link_libraries(reload PRIVATE ${CMAKE_DL_LIBS})

@@ -53,11 +53,6 @@ Array Centred(Array x, const Array& mean) {
   return x;
 }
 
-Array Scaled(Array x, const Array& factor) {
-  ForEachElement(x.shape, [&](int64_t i, int64_t c) { x[i] *= factor[c]; });
-  return x;
-}
-
 BatchStats BatchNormStats(const Array& x, double eps) {
   const auto count = static_cast<double>(CountPerChannel(x.shape));
   if (count == 0) return NoStats(x.shape[1]);

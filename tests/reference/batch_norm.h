@@ -10,9 +10,8 @@ namespace pullback::reference {
 int64_t CountPerChannel(const Shape& shape);
 // Adds up every axis but the channels'.
 Array SumByChannel(const Array& x);
-// x - mean, and x * factor, with a value for each channel.
+// x - mean, with a value for each channel.
 Array Centred(Array x, const Array& mean);
-Array Scaled(Array x, const Array& factor);
 
 struct BatchStats {
   Array mean;

@@ -68,7 +68,12 @@ std::string Describe(const std::string& name, const Tensor& tensor) {
 
 void ExpectClose(const std::string& name, const Tensor& actual, const Array& expected,
                  const Tolerance& tolerance, const Array& imaginary) {
-  ExpectWithin(Describe(name, actual), actual.values(), expected,
+  const Array values = actual.values();
+  Array in_range = expected;  // What lies beyond the dtype's range rounds to infinity.
+  for (int64_t i = 0; i < std::min(values.size(), expected.size()); ++i) {
+    if (std::isinf(values[i])) in_range[i] = Round(actual.dtype(), expected[i]);
+  }
+  ExpectWithin(Describe(name, actual), values, in_range,
                Bounds(actual.dtype(), expected, tolerance));
   if (!IsComplex(actual.dtype())) return;
   ExpectWithin(Describe("the imaginary part of " + name, actual), actual.imaginary_values(),

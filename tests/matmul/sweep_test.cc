@@ -128,6 +128,13 @@ BOOST_AUTO_TEST_CASE(random_small_calls) {
   ForEachSeed(1500, [](Random& random) { CheckMatmul(DrawMatmul(random, 12), ForEachIsa); });
 }
 
+// A few terms and a result of more than 12 MiB, which is written past the caches.
+BOOST_AUTO_TEST_CASE(a_streamed_result_of_a_transposed_operand, *CpuOnly("it has no such kernel")) {
+  MatmulCall call = MakeMatmul({{5, 2}, {2, 320003}, kFloat64, false, false, Transposed});
+  call.grad_a = call.grad_b = {};
+  CheckMatmul(call, ForEachIsa);
+}
+
 BOOST_AUTO_TEST_CASE(random_large_calls) {
   ForEachSeed(60, [](Random& random) { CheckMatmul(DrawMatmul(random, 120)); });
 }

@@ -21,6 +21,7 @@
 
 #define HWY_COMPILE_ONLY_STATIC
 #define HWY_BASELINE_TARGETS HWY_NEON_WITHOUT_AES
+// The two arms use `isa`: GCC 12 cannot take the address of a template after a comma.
 #define PULLBACK_DISPATCH(isa, ...)                                       \
   ((isa) == ::pullback::Isa::kBaseline ? &N_NEON_WITHOUT_AES::__VA_ARGS__ \
                                        : &N_NEON_WITHOUT_AES::__VA_ARGS__)

@@ -14,8 +14,8 @@ import pytest
 
 import pullback
 import pullback.torch
+from support import ROOT
 
-ROOT = Path(__file__).parents[2]
 HEADER = ROOT / "capi/include/pullback/pullback.h"
 LIBRARY = ROOT / "build/dev/lib/libpullback.so"
 

@@ -20,17 +20,36 @@ namespace pullback::cpu::HWY_NAMESPACE {
 constexpr int64_t kDotRows = 3;
 constexpr int64_t kDotColumns = 4;
 
+// Leaves the sum of the lanes of vectors[i] in totals[i], which has room for whole vectors. Each
+// round halves the lanes of every sum, and so packs two vectors into one.
+template <int kCount, int kLanesPerSum, class D>
+HWY_INLINE void SumLanes(D d, hn::Vec<D>* vectors, hn::TFromD<D>* totals) {
+  if constexpr (kLanesPerSum == 1) {
+    HWY_UNROLL(6)
+    for (int i = 0; i < kCount; ++i) Write(vectors[i], d, totals + i * hn::MaxLanes(d));
+  } else {
+    HWY_UNROLL(6)
+    for (int i = 0; i < kCount; i += 2) {
+      const auto low = vectors[i];
+      const auto high = vectors[std::min(i + 1, kCount - 1)];
+      vectors[i / 2] = hn::Add(hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low));
+    }
+    SumLanes<(kCount + 1) / 2, kLanesPerSum / 2>(d, vectors, totals);
+  }
+}
+
 template <class T, class B, int kRows>
 void DotTile(const BlockProduct<T>& block, int64_t row, int64_t column) {
   const hn::ScalableTag<T> d;
   using V = hn::Vec<decltype(d)>;
   const T* a = block.a + row * block.a_row_stride;
   const B* b[kDotColumns];  // Past the last column, that one is computed again and dropped.
-  V sums[kDotColumns][kRows];
   for (int j = 0; j < kDotColumns; ++j) {
     b[j] = static_cast<const B*>(block.b) + std::min(column + j, block.n - 1) * block.b_stride;
-    for (V& sum : sums[j]) sum = hn::Zero(d);
   }
+  V sums[kRows * kDotColumns];
+  HWY_UNROLL(12)
+  for (V& sum : sums) sum = hn::Zero(d);
 
   ForEachVector(d, block.k, [&](int64_t i, auto lanes) HWY_ATTR {
     HWY_UNROLL(4)
@@ -39,20 +58,22 @@ void DotTile(const BlockProduct<T>& block, int64_t row, int64_t column) {
       const V b_values = Read(d, b[j] + i, lanes);
       HWY_UNROLL(3)
       for (int r = 0; r < kRows; ++r) {
-        sums[j][r] =
-            hn::MulAdd(Read(d, a + r * block.a_row_stride + i, lanes), b_values, sums[j][r]);
+        V& sum = sums[r * kDotColumns + j];
+        sum = hn::MulAdd(Read(d, a + r * block.a_row_stride + i, lanes), b_values, sum);
       }
     }
   });
 
-  HWY_UNROLL(4)
-  for (int j = 0; j < kDotColumns; ++j) {
-    if (column + j >= block.n) break;
-    HWY_UNROLL(3)
-    for (int r = 0; r < kRows; ++r) {
-      T& c = block.c[(row + r) * block.c_row_stride + column + j];
-      c = block.sign * hn::ReduceSum(d, sums[j][r]) + (block.accumulate ? c : 0);
-    }
+  T totals[RoundUp(kRows * kDotColumns, kLanes<T>)];
+  SumLanes<kRows * kDotColumns, kLanes<T>>(d, sums, totals);
+  const T sign = block.sign;
+  const bool accumulate = block.accumulate;
+  const int64_t columns = std::min(kDotColumns, block.n - column);
+  HWY_UNROLL(3)
+  for (int r = 0; r < kRows; ++r) {
+    T* c = block.c + (row + r) * block.c_row_stride + column;
+    for (int j = 0; j < columns; ++j)
+      c[j] = sign * totals[r * kDotColumns + j] + (accumulate ? c[j] : 0);
   }
 }
 

@@ -64,6 +64,34 @@ BOOST_AUTO_TEST_CASE(thousands_of_rows) {
   }
 }
 
+// A small LSTM on 32 sequences and 2048 rows or more sums its gradients in groups of sequences.
+BOOST_AUTO_TEST_CASE(groups_of_sequences) {
+  Random random(0);
+  CheckLstm({64, 32, 2, 33}, ForEachIsa);
+  CheckLstm({64, 32, 2, 17, kFloat64}, ForEachIsa);
+  CheckLstm({.steps = 4, .batch = 1100, .accumulate = true}, ForEachIsa);
+  for (const DLDataType dtype : {kFloat32, kBFloat16}) {
+    LstmCase config{.steps = 60, .batch = 110, .dtype = dtype, .layers = 2, .dropout = 0.2};
+    config.lengths = DrawLengths(random, config.steps, config.batch, false);
+    config.resets = config.accumulate = true;
+    CheckLstm(config, ForEachIsa);
+    config.resets = config.accumulate = false;
+    config.bidirectional = true;
+    CheckLstm(config, ForEachIsa);
+  }
+  // Hundreds of short sequences share the last group, and outnumber the rows of its usual room.
+  LstmCase uneven{
+      .steps = 40, .batch = 1000, .lengths = std::vector<int64_t>(1000, 1), .packed = true};
+  std::fill_n(uneven.lengths.begin(), 30, uneven.steps);
+  CheckLstm(uneven, ForEachIsa);
+}
+
+BOOST_AUTO_TEST_CASE(projections_of_few_columns) {
+  for (const int64_t projection : {1, 2, 5, 8}) {
+    CheckLstm({.steps = 5, .batch = 7, .hidden = 130, .projection = projection}, ForEachIsa);
+  }
+}
+
 // Each layer reuses the scratch memory of the one before, whose sizes differ.
 BOOST_AUTO_TEST_CASE(deep_and_bidirectional) {
   for (const int32_t layers : {3, 4}) {
@@ -80,8 +108,8 @@ BOOST_AUTO_TEST_CASE(nothing_to_compute) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(each_gradient_alone) {
-  LstmCall all = MakeLstm({.layers = 2, .bidirectional = true, .projection = 3});
+void CheckEachGradientAlone(const LstmCase& config) {
+  const LstmCall all = MakeLstm(config);
   LstmCall none = all;
   none.grad_x = none.grad_h0 = none.grad_c0 = {};
   none.grad_params.assign(all.params.size(), {});
@@ -96,6 +124,11 @@ BOOST_AUTO_TEST_CASE(each_gradient_alone) {
     one.grad_params[i] = all.grad_params[i];
     CheckLstm(one, ForEachIsa);
   }
+}
+
+BOOST_AUTO_TEST_CASE(each_gradient_alone) {
+  CheckEachGradientAlone({.layers = 2, .bidirectional = true, .projection = 3});
+  CheckEachGradientAlone({.steps = 64, .batch = 32, .layers = 2});
 }
 
 BOOST_AUTO_TEST_CASE(dropout_is_off_outside_training_and_needs_no_seed) {
@@ -117,6 +150,7 @@ BOOST_AUTO_TEST_CASE(same_bits_on_any_threads, *CpuOnly("an NPU uses none of the
   const std::vector<LstmCase> cases = {{12, 37, 50, 70, kFloat32, 2, true},
                                        {6, 1, 40, 400},
                                        {40, 33, 20, 40, kBFloat16},
+                                       {70, 67, 3, 32, kFloat32, 1, true},
                                        {.steps = 9,
                                         .batch = 50,
                                         .hidden = 90,

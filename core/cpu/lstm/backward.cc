@@ -1,6 +1,7 @@
 // The backward pass, from the last layer down. Each step turns the gradients of h and c into those
 // of the gates and of the state before. After a block of steps, large products turn the gradients
-// of its gates into those of the weights and of the layer's input.
+// of its gates into those of the weights and of the layer's input. A small LSTM has no blocks, but
+// groups of sequences, each of which one thread takes through all of that alone.
 #include "core/cpu/lstm/backward.h"
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "core/cpu/lstm/cell.h"
 #include "core/cpu/lstm/gradient_sum.h"
+#include "core/cpu/lstm/group_sums.h"
 #include "core/cpu/lstm/recurrence.h"
 #include "core/cpu/lstm/weights.h"
 #include "core/runtime/float_mode.h"
@@ -15,12 +17,12 @@
 namespace pullback::cpu {
 namespace {
 
+bool HasAny(const CellParams& of) { return of.w_ih || of.w_hh || of.b_ih || of.b_hh || of.w_hr; }
+
 // No layer below this one has a gradient that is wanted.
 int64_t LowestLayer(const LstmSizes& sizes, const LstmGradients& gradients) {
   if (gradients.x || gradients.h0 || gradients.c0) return 0;
-  const auto first = std::ranges::find_if(gradients.params, [](const CellParams& of) {
-    return of.w_ih || of.w_hh || of.b_ih || of.b_hh || of.w_hr;
-  });
+  const auto first = std::ranges::find_if(gradients.params, HasAny);
   return (first - gradients.params.begin()) / sizes.directions;
 }
 
@@ -60,8 +62,12 @@ class BackwardPass {
   }
 
  private:
+  // Where the forward pass found the h and c with which a slot began a step.
+  enum class Start : uint8_t { kStepBefore, kInitial, kReset };
+
   struct Cell {
     int64_t index;
+    Weights<T> w_ih;  // Only in groups, like group_sums.
     Weights<T> w_hh;
     Weights<T> w_hr;
     Rows<T> grad_output;
@@ -70,6 +76,7 @@ class BackwardPass {
     Rows<T> grad_h;
     Rows<T> grad_c;
     Rows<T> grad_m;  // Is grad_h, without a projection.
+    Rows<T> tanh_c;
 
     // By row of the current block; the last three only for the gradient that needs them.
     Rows<T> grad_gates;
@@ -77,11 +84,8 @@ class BackwardPass {
     Rows<T> block_grad_h;
     Rows<T> m;
 
-    GradientSum grad_w_ih;
-    GradientSum grad_w_hh;
-    GradientSum grad_b_ih;
-    GradientSum grad_b_hh;
-    GradientSum grad_w_hr;
+    GroupSums<T> group_sums;
+    ParamSums sums;
   };
 
   Rows<T> Allocate(int64_t rows, int64_t width) const {
@@ -97,10 +101,43 @@ class BackwardPass {
       cell = MakeCell(layer * sizes_.directions + direction);
       cell.grad_output = grad_output.From(0, direction++ * sizes_.state());
     }
-    const bool needs_input =
-        std::ranges::any_of(cells, [](const Cell& cell) { return cell.grad_w_ih.wanted(); });
+    const bool needs_input = std::ranges::any_of(cells, [](const Cell& cell) {
+      return cell.sums.w_ih.wanted() || cell.group_sums.wanted();
+    });
     const Rows<T> input = needs_input ? InputOf(layer) : zeros_;
+    if (recurrence_.groups() > 0) {
+      RunInGroups(cells, input, grad_input);
+    } else {
+      RunInBlocks(layer, cells, input, grad_input);
+    }
 
+    for (const Cell& cell : cells) {
+      mover_.ScatterState(cell.grad_h, gradients_.h0, cell.index);
+      mover_.ScatterState(cell.grad_c, gradients_.c0, cell.index);
+      cell.sums.Finish();
+    }
+  }
+
+  // One thread takes a group in both directions, since they add to the same rows of grad_input.
+  void RunInGroups(std::span<Cell> cells, Rows<T> input, Rows<T> grad_input) const {
+    recurrence_.group_team().Run(recurrence_.groups(), [&](int64_t group, int32_t member) {
+      for (int64_t direction = 0; direction < sizes_.directions; ++direction) {
+        const Cell& cell = cells[direction];
+        auto pending = cell.group_sums.Begin(group, member);
+        recurrence_.RunGroup(group, direction, [&](Step step) {
+          step.block_row = cell.group_sums.Append(pending, step.slots.size(), input.From(step.row));
+          Retreat(cell, step);
+          if (!grad_input) return;
+          cell.w_ih.Multiply(step.team, step.slots, cell.grad_gates.From(step.block_row),
+                             grad_input.From(step.row), direction > 0);
+        });
+        cell.group_sums.Flush(pending);
+      }
+    });
+    for (Cell& cell : cells) cell.group_sums.AddTo(job_, cell.sums);
+  }
+
+  void RunInBlocks(int64_t layer, std::span<Cell> cells, Rows<T> input, Rows<T> grad_input) const {
     for (int64_t round = 0; round < recurrence_.rounds(); ++round) {
       recurrence_.Run(round, [&](const Step& step) { Retreat(cells[step.direction], step); });
       for (int64_t direction = 0; direction < sizes_.directions; ++direction) {
@@ -118,15 +155,6 @@ class BackwardPass {
                        .c = grad_input.From(rows.begin).matrix(),
                        .accumulate = second,
                        .may_round = lstm_.x.dtype == kBFloat16});
-      }
-    }
-
-    for (const Cell& cell : cells) {
-      mover_.ScatterState(cell.grad_h, gradients_.h0, cell.index);
-      mover_.ScatterState(cell.grad_c, gradients_.c0, cell.index);
-      for (const GradientSum* sum :
-           {&cell.grad_w_ih, &cell.grad_w_hh, &cell.grad_b_ih, &cell.grad_b_hh, &cell.grad_w_hr}) {
-        sum->Finish();
       }
     }
   }
@@ -154,23 +182,28 @@ class BackwardPass {
       return GradientSum(job_, gradient, gradients_.accumulate, recurrence_.rounds(),
                          lstm_.x.dtype);
     };
-    const Rows<T> grad_h = Allocate(sizes_.batch, sizes_.state());
-    const Cell cell{.index = index,
-                    .w_hh = packed(params.w_hh),
-                    .w_hr = packed(params.w_hr),
-                    .grad_output = {},
-                    .grad_h = grad_h,
-                    .grad_c = Allocate(sizes_.batch, sizes_.hidden),
-                    .grad_m = params.w_hr ? Allocate(sizes_.batch, sizes_.hidden) : grad_h,
-                    .grad_gates = Allocate(schedule_.most_block_rows(), sizes_.gates()),
-                    .previous_h = block_for(wanted.w_hh, sizes_.state()),
-                    .block_grad_h = block_for(wanted.w_hr, sizes_.state()),
-                    .m = block_for(wanted.w_hr, sizes_.hidden),
-                    .grad_w_ih = sum(wanted.w_ih),
-                    .grad_w_hh = sum(wanted.w_hh),
-                    .grad_b_ih = sum(wanted.b_ih),
-                    .grad_b_hh = sum(wanted.b_hh),
-                    .grad_w_hr = sum(wanted.w_hr)};
+
+    Cell cell{};
+    cell.index = index;
+    cell.w_hh = packed(params.w_hh);
+    cell.w_hr = packed(params.w_hr);
+    cell.grad_h = Allocate(sizes_.batch, sizes_.state());
+    cell.grad_c = Allocate(sizes_.batch, sizes_.hidden);
+    cell.grad_m = params.w_hr ? Allocate(sizes_.batch, sizes_.hidden) : cell.grad_h;
+    cell.tanh_c = Allocate(sizes_.batch, sizes_.hidden);
+    cell.sums = {sum(wanted.w_ih), sum(wanted.w_hh), sum(wanted.b_ih), sum(wanted.b_hh),
+                 sum(wanted.w_hr)};
+    if (recurrence_.groups() > 0) {
+      cell.w_ih = packed(params.w_ih);
+      cell.group_sums = {job_, sizes_, index / sizes_.directions, recurrence_, HasAny(wanted)};
+      cell.grad_gates = cell.group_sums.grad_gates();
+      cell.previous_h = cell.group_sums.previous_h();
+    } else {
+      cell.grad_gates = Allocate(schedule_.most_block_rows(), sizes_.gates());
+      cell.previous_h = block_for(wanted.w_hh, sizes_.state());
+      cell.block_grad_h = block_for(wanted.w_hr, sizes_.state());
+      cell.m = block_for(wanted.w_hr, sizes_.hidden);
+    }
     mover_.GatherState(gradients_.hy, index, cell.grad_h, sizes_.state());
     mover_.GatherState(gradients_.cy, index, cell.grad_c, sizes_.hidden);
     return cell;
@@ -180,13 +213,6 @@ class BackwardPass {
     const int64_t count = step.slots.size();
     const Rows<T> grad_h = cell.grad_h.From(step.slots.begin);
     const Rows<T> grad_c = cell.grad_c.From(step.slots.begin);
-    const Rows<T> grad_m = cell.grad_m.From(step.slots.begin);
-    const Rows<T> grad_gates = cell.grad_gates.From(step.block_row);
-    const Rows<T> gates = saved_.Gates(cell.index).From(step.row);
-    const Rows<T> c = saved_.C(cell.index);
-    const Rows<T> h = saved_.H(cell.index);
-    const Rows<T> c0 = saved_.C0(cell.index);
-    const Rows<T> h0 = saved_.H0(cell.index);
 
     Rows<T> more_grad_m = cell.grad_output.From(step.row);
     if (sizes_.projection > 0) {
@@ -194,31 +220,15 @@ class BackwardPass {
         for (int64_t j = 0; j < sizes_.state(); ++j) grad_h[i][j] += more_grad_m[i][j];
         if (cell.m) std::copy_n(grad_h[i], sizes_.state(), cell.block_grad_h[step.block_row + i]);
       }
-      cell.w_hr.Multiply(step.team, step.slots, grad_h, grad_m, false);
+      cell.w_hr.Multiply(step.team, step.slots, grad_h, cell.grad_m.From(step.slots.begin), false);
       more_grad_m = zeros_;
     }
-
-    step.ForEachSlot([&](int64_t i) {
-      const int64_t slot = step.slots.begin + i;
-      kernels_.backward(
-          {.hidden = sizes_.hidden,
-           .gates = gates[i],
-           .previous_c = StateBefore(step, slot, c, c0),
-           .c = c[step.row + i],
-           .tanh_c = tanh_c_ ? tanh_c_[cell.index * schedule_.rows() + step.row + i] : nullptr,
-           .grad_m = grad_m[i],
-           .more_grad_m = more_grad_m[i],
-           .grad_c = grad_c[i],
-           .grad_gates = grad_gates[i],
-           .m = cell.m ? cell.m[step.block_row + i] : nullptr});
-      if (!cell.previous_h) return;
-      std::copy_n(StateBefore(step, slot, h, h0), sizes_.state(),
-                  cell.previous_h[step.block_row + i]);
-    });
+    step.ForEachPart([&](Range part) { ThroughActivations(cell, step, part, more_grad_m); });
 
     const bool first_step = step.time == (step.direction == 0 ? 0 : schedule_.steps() - 1);
     if (!first_step || gradients_.h0) {
-      cell.w_hh.Multiply(step.team, step.slots, grad_gates, grad_h, false);
+      cell.w_hh.Multiply(step.team, step.slots, cell.grad_gates.From(step.block_row), grad_h, false,
+                         saved_.Gates(cell.index).From(step.row).Span(step.next));
     }
     for (int64_t i = 0; schedule_.has_resets() && i < count; ++i) {
       if (!schedule_.IsReset(step.time, step.slots.begin + i)) continue;
@@ -227,29 +237,63 @@ class BackwardPass {
     }
   }
 
-  // The h or c with which the forward pass began that step.
-  const T* StateBefore(const Step& step, int64_t slot, Rows<T> states, Rows<T> initial) const {
-    if (schedule_.IsReset(step.time, slot)) return zeros_[0];
-    const int64_t before = step.direction == 0 ? step.time - 1 : step.time + 1;
-    const bool is_first = before < 0 || before == schedule_.Length(slot);
-    return is_first ? initial[slot] : states[schedule_.Row(before, slot)];
+  // Takes the slots in runs that have the same Start.
+  void ThroughActivations(const Cell& cell, const Step& step, Range part,
+                          Rows<T> more_grad_m) const {
+    const Rows<T> gates = saved_.Gates(cell.index).From(step.row);
+    const Rows<T> c = saved_.C(cell.index);
+    const Rows<T> tanh_c = tanh_c_ ? tanh_c_.From(cell.index * schedule_.rows() + step.row)
+                                   : cell.tanh_c.From(step.slots.begin);
+    if (!tanh_c_) {
+      kernels_.tanh(part.size() * sizes_.hidden, c[step.row + part.begin], tanh_c[part.begin]);
+    }
+    for (int64_t i = part.begin, count = 0; i < part.end; i += count) {
+      const int64_t slot = step.slots.begin + i;
+      const int64_t block_row = step.block_row + i;
+      const Start start = StartOf(step, slot);
+      for (count = 1; i + count < part.end && StartOf(step, slot + count) == start;) ++count;
+      const auto before = [&](Rows<T> states, Rows<T> initial) {
+        if (start == Start::kReset) return zeros_;
+        return start == Start::kInitial ? initial.From(slot)
+                                        : states.From(schedule_.Row(TimeBefore(step), slot));
+      };
+      kernels_.backward({.count = count,
+                         .hidden = sizes_.hidden,
+                         .gates = gates.From(i),
+                         .previous_c = before(c, saved_.C0(cell.index)),
+                         .tanh_c = tanh_c.From(i),
+                         .grad_m = cell.grad_m.From(slot),
+                         .more_grad_m = more_grad_m.From(i),
+                         .grad_c = cell.grad_c.From(slot),
+                         .grad_gates = cell.grad_gates.From(block_row),
+                         .m = cell.m ? cell.m.From(block_row) : Rows<T>{}});
+      if (!cell.previous_h) continue;
+      Convert(job_.isa(), count, sizes_.state(),
+              before(saved_.H(cell.index), saved_.H0(cell.index)).matrix(),
+              cell.previous_h.From(block_row).matrix());
+    }
+  }
+
+  static int64_t TimeBefore(const Step& step) { return step.time + (step.direction == 0 ? -1 : 1); }
+
+  Start StartOf(const Step& step, int64_t slot) const {
+    if (schedule_.IsReset(step.time, slot)) return Start::kReset;
+    const int64_t before = TimeBefore(step);
+    return before < 0 || before == schedule_.Length(slot) ? Start::kInitial : Start::kStepBefore;
   }
 
   void AddToParams(Cell& cell, int64_t count, Rows<T> input) const {
     const Matrix grad_gates = cell.grad_gates.matrix();
-    cell.grad_w_ih.Add(count, grad_gates, input.matrix());
-    cell.grad_w_hh.Add(count, grad_gates, cell.previous_h.matrix());
-    cell.grad_w_hr.Add(count, cell.block_grad_h.matrix(), cell.m.matrix());
-    if (!cell.grad_b_ih.wanted() && !cell.grad_b_hh.wanted()) return;
+    cell.sums.w_ih.Add(count, grad_gates, input.matrix());
+    cell.sums.w_hh.Add(count, grad_gates, cell.previous_h.matrix());
+    cell.sums.w_hr.Add(count, cell.block_grad_h.matrix(), cell.m.matrix());
+    if (!cell.sums.b_ih.wanted() && !cell.sums.b_hh.wanted()) return;
 
-    // Both biases gain the sum of the rows, which is a row of ones times them.
     const Arena::Scope scope(job_.arena());
     const Matrix sum = Allocate(1, sizes_.gates()).matrix();
-    T one = 1;
-    const Matrix ones{reinterpret_cast<std::byte*>(&one), kDTypeOf<T>, 0, 0};
-    RunGemm(job_, {1, sizes_.gates(), count, ones, grad_gates, sum});
-    cell.grad_b_ih.Add(1, ones, sum);
-    cell.grad_b_hh.Add(1, ones, sum);
+    SumRows(job_, count, sizes_.gates(), grad_gates, sum);
+    cell.sums.b_ih.Add(sum);
+    cell.sums.b_hh.Add(sum);
   }
 
   Job& job_;

@@ -1,5 +1,6 @@
 // The forward pass, layer by layer. For each block of steps, one large product brings the inputs
-// to the gates; then each step adds the product of h, and applies the activations.
+// to the gates; then each step adds the product of h, and applies the activations. Small weights
+// multiply the input step by step too.
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -46,8 +47,9 @@ class ForwardPass {
     for (int64_t layer = 0; layer < sizes_.layers; ++layer) {
       const bool last = layer == sizes_.layers - 1;
       const Rows<T> output = saved_ ? saved_->Output(layer) : last && y ? y : buffer(layer);
-      RunLayer(layer, input, output);
-      input = output;
+      const Rows<T> copy = last && saved_ ? y : Rows<T>{};
+      RunLayer(layer, input, output, copy);
+      input = copy ? copy : output;
       if (last || lstm_.dropout == 0) continue;
       if (saved_) input = buffer(0);
       mover_.ApplyDropout(lstm_, layer, output, input);
@@ -65,44 +67,63 @@ class ForwardPass {
     Rows<T> h;  // By slot, like c and m.
     Rows<T> c;
     Rows<T> m;      // Is h, without a projection.
-    Rows<T> gates;  // Of the current block.
+    Rows<T> gates;  // The tape's, or room for one block.
     Rows<T> saved_c;
     Rows<T> output;
+    Rows<T> copy;  // Of the output, if there is to be one.
   };
 
   Rows<T> Allocate(int64_t rows, int64_t width) const {
     return Rows<T>::Allocate(job_.arena(), rows, width);
   }
 
-  void RunLayer(int64_t layer, Rows<T> input, Rows<T> output) const {
+  void RunLayer(int64_t layer, Rows<T> input, Rows<T> output, Rows<T> copy) const {
     const Arena::Scope scope(job_.arena());
     const int64_t first_cell = layer * sizes_.directions;
-    std::array<Cell, 2> cells;
+    std::array<Cell, 2> room;
+    const std::span cells(room.data(), sizes_.directions);
     for (int64_t direction = 0; direction < sizes_.directions; ++direction) {
       cells[direction] = MakeCell(first_cell + direction);
       cells[direction].output = output.From(0, direction * sizes_.state());
+      if (copy) cells[direction].copy = copy.From(0, direction * sizes_.state());
     }
 
-    const int64_t width = sizes_.InputOf(layer);
-    const bool stepwise = recurrence_.FavoursStepwiseInput(width);
-    for (int64_t round = 0; round < recurrence_.rounds(); ++round) {
-      for (int64_t direction = 0; direction < sizes_.directions; ++direction) {
-        Cell& cell = cells[direction];
-        const Range rows = schedule_.Rows(recurrence_.StepsOf(round, direction));
-        if (saved_) cell.gates = saved_->Gates(first_cell + direction).From(rows.begin);
-        if (stepwise) continue;
-        const Team team =
-            job_.team().For(kProductNanoseconds * rows.size() * width * sizes_.gates());
-        cell.w_ih.Multiply(team, {0, rows.size()}, input.From(rows.begin), cell.gates, false);
-      }
-      recurrence_.Run(round, [&](const Step& step) {
-        Advance(cells[step.direction], step, stepwise ? input : Rows<T>{});
-      });
+    if (recurrence_.FavoursStepwiseInput(sizes_.InputOf(layer))) {
+      RunStepwise(cells, input);
+    } else {
+      RunInBlocks(cells, input, sizes_.InputOf(layer));
     }
 
     for (int64_t direction = 0; direction < sizes_.directions; ++direction) {
       mover_.ScatterState(cells[direction].h, problem_.hy, first_cell + direction);
       mover_.ScatterState(cells[direction].c, problem_.cy, first_cell + direction);
+    }
+  }
+
+  // Without a tape, every step of a slot uses the same row of the gates.
+  void RunStepwise(std::span<const Cell> cells, Rows<T> input) const {
+    recurrence_.RunUnbroken([&](const Step& step) {
+      const Cell& cell = cells[step.direction];
+      const Rows<T> gates = cell.gates.From(saved_ ? step.row : step.slots.begin);
+      cell.w_ih.Multiply(step.team, step.slots, input.From(step.row), gates, false);
+      Advance(cell, step, gates, gates.Span(saved_ ? step.next : Range{}));
+    });
+  }
+
+  void RunInBlocks(std::span<const Cell> cells, Rows<T> input, int64_t width) const {
+    for (int64_t round = 0; round < recurrence_.rounds(); ++round) {
+      for (int64_t direction = 0; const Cell& cell : cells) {
+        const Range rows = schedule_.Rows(recurrence_.StepsOf(round, direction++));
+        const Team team =
+            job_.team().For(kProductNanoseconds * rows.size() * width * sizes_.gates());
+        cell.w_ih.Multiply(team, {0, rows.size()}, input.From(rows.begin),
+                           cell.gates.From(saved_ ? rows.begin : 0), false);
+      }
+      recurrence_.Run(round, [&](const Step& step) {
+        const Cell& cell = cells[step.direction];
+        const Rows<T> gates = cell.gates.From(saved_ ? step.row : step.block_row);
+        Advance(cell, step, gates, gates.Span(step.next));
+      });
     }
   }
 
@@ -115,17 +136,18 @@ class ForwardPass {
                         schedule_.most_block_rows());
     };
     const Rows<T> h = Allocate(sizes_.batch, sizes_.state());
-    const Cell cell{
-        .w_ih = transposed(params.w_ih),
-        .w_hh = transposed(params.w_hh),
-        .w_hr = transposed(params.w_hr),
-        .bias = SumOfBiases(params),
-        .h = h,
-        .c = Allocate(sizes_.batch, sizes_.hidden),
-        .m = params.w_hr ? Allocate(sizes_.batch, sizes_.hidden) : h,
-        .gates = saved_ ? Rows<T>{} : Allocate(schedule_.most_block_rows(), sizes_.gates()),
-        .saved_c = saved_ ? saved_->C(index) : Rows<T>{},
-        .output = {}};
+    const Cell cell{.w_ih = transposed(params.w_ih),
+                    .w_hh = transposed(params.w_hh),
+                    .w_hr = transposed(params.w_hr),
+                    .bias = SumOfBiases(params),
+                    .h = h,
+                    .c = Allocate(sizes_.batch, sizes_.hidden),
+                    .m = params.w_hr ? Allocate(sizes_.batch, sizes_.hidden) : h,
+                    .gates = saved_ ? saved_->Gates(index)
+                                    : Allocate(schedule_.most_block_rows(), sizes_.gates()),
+                    .saved_c = saved_ ? saved_->C(index) : Rows<T>{},
+                    .output = {},
+                    .copy = {}};
     mover_.GatherState(problem_.h0, index, cell.h, sizes_.state());
     mover_.GatherState(problem_.c0, index, cell.c, sizes_.hidden);
     if (saved_) {
@@ -144,16 +166,20 @@ class ForwardPass {
     return both[0];
   }
 
-  // `input` is absent if the gates hold its product already.
-  void Advance(const Cell& cell, const Step& step, Rows<T> input) const {
+  // `gates` hold the product of the input already.
+  void Advance(const Cell& cell, const Step& step, Rows<T> gates,
+               std::span<const T> upcoming) const {
     const int64_t count = step.slots.size();
     const Rows<T> h = cell.h.From(step.slots.begin);
     const Rows<T> c = cell.c.From(step.slots.begin);
     const Rows<T> m = cell.m.From(step.slots.begin);
-    const Rows<T> gates = cell.gates.From(step.block_row);
     const Rows<T> saved_c = cell.saved_c ? cell.saved_c.From(step.row) : c;
-    const auto emit = [&](int64_t i) {
-      kernels_.emit(sizes_.state(), h[i], cell.output[step.row + i]);
+    const auto emit = [&](Range part) {
+      for (const Rows<T> output : {cell.output, cell.copy}) {
+        if (!output) continue;
+        kernels_.emit(part.size(), sizes_.state(), h.From(part.begin),
+                      output.From(step.row + part.begin));
+      }
     };
 
     for (int64_t i = 0; schedule_.has_resets() && i < count; ++i) {
@@ -161,15 +187,16 @@ class ForwardPass {
       std::fill_n(h[i], sizes_.state(), 0);
       std::fill_n(c[i], sizes_.hidden, 0);
     }
-    if (input) cell.w_ih.Multiply(step.team, step.slots, input.From(step.row), gates, false);
-    cell.w_hh.Multiply(step.team, step.slots, h, gates, true);
-    step.ForEachSlot([&](int64_t i) {
-      kernels_.forward({sizes_.hidden, cell.bias, gates[i], c[i], saved_c[i], m[i]});
-      if (sizes_.projection == 0) emit(i);
+    cell.w_hh.Multiply(step.team, step.slots, h, gates, true, upcoming);
+    step.ForEachPart([&](Range part) {
+      const int64_t first = part.begin;
+      kernels_.forward({part.size(), sizes_.hidden, cell.bias, gates.From(first), c.From(first),
+                        saved_c.From(first), m.From(first)});
+      if (sizes_.projection == 0) emit(part);
     });
     if (sizes_.projection == 0) return;
     cell.w_hr.Multiply(step.team, step.slots, m, h, false);
-    for (int64_t i = 0; i < count; ++i) emit(i);
+    emit({0, count});
   }
 
   Job& job_;

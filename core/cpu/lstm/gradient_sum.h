@@ -2,12 +2,26 @@
 #define PULLBACK_CORE_CPU_LSTM_GRADIENT_SUM_H_
 
 #include <cstdint>
+#include <utility>
 
 #include "core/cpu/gemm/gemm.h"
 
 namespace pullback::cpu {
 
-// The gradient of one parameter: a total of products, one per block of steps, that is rounded to
+// A matrix of any size. Sums are written as products with it, to share their threads and kernels.
+inline Matrix Ones(DType dtype) {
+  static constexpr float kFloat = 1;
+  static constexpr double kDouble = 1;
+  Matrix ones = dtype == kFloat64 ? Matrix::RowMajor(&kDouble, 0) : Matrix::RowMajor(&kFloat, 0);
+  ones.column_stride = 0;
+  return ones;
+}
+
+inline void SumRows(Job& job, int64_t rows, int64_t columns, const Matrix& from, const Matrix& to) {
+  RunGemm(job, {1, columns, rows, Ones(from.dtype), from, to});
+}
+
+// The gradient of one parameter: a total of terms, one per block of steps, that is rounded to
 // 16 bits only once. A bias counts as one row.
 class GradientSum {
  public:
@@ -43,6 +57,20 @@ class GradientSum {
     started_ = true;
   }
 
+  // Adds a matrix of the gradient's own shape.
+  void Add(const Matrix& term) {
+    if (!wanted()) return;
+    if (!std::exchange(started_, true)) return Convert(job_->isa(), rows_, columns_, term, total_);
+    RunGemm(*job_, {.m = 1,
+                    .n = columns_,
+                    .k = 1,
+                    .a = Ones(term.dtype),
+                    .b = term,
+                    .c = total_,
+                    .accumulate = true,
+                    .batch = {{rows_, 0, term.row_stride, total_.row_stride}}});
+  }
+
   void Finish() const {
     if (total_.data != gradient_.data) Convert(job_->isa(), rows_, columns_, total_, gradient_);
   }
@@ -55,6 +83,18 @@ class GradientSum {
   Matrix total_;
   bool started_ = false;
   bool may_round_ = false;
+};
+
+struct ParamSums {
+  GradientSum w_ih;
+  GradientSum w_hh;
+  GradientSum b_ih;
+  GradientSum b_hh;
+  GradientSum w_hr;
+
+  void Finish() const {
+    for (const GradientSum* sum : {&w_ih, &w_hh, &b_ih, &b_hh, &w_hr}) sum->Finish();
+  }
 };
 
 }  // namespace pullback::cpu

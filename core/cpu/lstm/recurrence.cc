@@ -1,5 +1,7 @@
 #include "core/cpu/lstm/recurrence.h"
 
+#include <bit>
+
 #include "core/cpu/cache.h"
 #include "core/cpu/gemm/kernels.h"
 
@@ -20,6 +22,27 @@ constexpr double kSliceNanoseconds = 1500;
 // Threads that share a step meet twice in it and trade their rows, at a microsecond or so each.
 constexpr double kSharedStepNanoseconds = 2000;
 
+// A group's thread keeps the weights and a total of their size in L2, which has 512 KiB or more.
+constexpr int64_t kMaxGroupedWeightBytes = 256 << 10;
+// A step of 8 rows runs at nine tenths of the speed of a taller one.
+constexpr int64_t kMinGroupSlots = 8;
+// With this many rows in a group, adding up the totals is a small part of the work.
+constexpr int64_t kMinGroupRows = 512;
+// Groups bound the threads, so with fewer than this, blocks make better use of most machines.
+constexpr int64_t kMinGroups = 4;
+constexpr int64_t kMaxGroups = 32;
+
+int64_t CountGroups(const LstmSizes& sizes, int64_t gate_bytes, const Schedule& schedule) {
+  const int64_t widest_input = std::max(sizes.input, sizes.InputOf(sizes.layers - 1));
+  if (sizes.projection > 0 ||
+      (widest_input + sizes.state()) * gate_bytes > kMaxGroupedWeightBytes) {
+    return 0;
+  }
+  const int64_t most = std::min({schedule.rows() / schedule.steps() / kMinGroupSlots,
+                                 schedule.rows() / kMinGroupRows, kMaxGroups});
+  return most < kMinGroups ? 0 : std::bit_floor<uint64_t>(most);  // Shares out evenly.
+}
+
 }  // namespace
 
 Recurrence::Recurrence(Job& job, const LstmSizes& sizes, DType dtype, const Schedule& schedule,
@@ -29,6 +52,14 @@ Recurrence::Recurrence(Job& job, const LstmSizes& sizes, DType dtype, const Sche
       directions_(sizes.directions),
       gate_bytes_(sizes.gates() * dtype.size()),
       weight_bytes_(gate_bytes_ * sizes.state() + sizes.projection * sizes.hidden * dtype.size()) {
+  if (pass == Pass::kBackward && packs_weights())
+    groups_ = CountGroups(sizes, gate_bytes_, schedule);
+  if (groups_ > 0) {
+    slice_team_ = job.team().AtMost(groups_);
+    CutSlices(job.arena(), groups_);
+    return;
+  }
+
   const int64_t rows_per_step = schedule.rows() / std::max<int64_t>(schedule.steps(), 1);
   const double step_nanoseconds =
       weight_bytes_ * std::max<double>(rows_per_step, kRowsPerL2Pass) / kWeightBytesPerNanosecond +
@@ -59,6 +90,13 @@ void Recurrence::CutSlices(Arena& arena, int64_t count) {
     }
     first_slots_[slice + 1] = slot;
   }
+}
+
+int64_t Recurrence::MostSlotsOfAGroup() const {
+  int64_t most = 0;
+  for (int64_t i = 0; i < slices(); ++i)
+    most = std::max(most, first_slots_[i + 1] - first_slots_[i]);
+  return most;
 }
 
 bool Recurrence::FavoursStepwiseInput(int64_t width) const {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "core/cpu/lstm/schedule.h"
 #include "core/runtime/job.h"
@@ -17,16 +18,16 @@ struct Step {
   Range slots;
   int64_t row;        // That of the first of those slots...
   int64_t block_row;  // ...and its place within the block.
+  Range next;         // The rows that this thread takes next, counted from `row`.
   const Team& team;
 
-  // Calls visit(i) on the team for each i in [0, slots.size()).
+  // Calls visit(part) on the team, for ranges that make up [0, slots.size()).
   template <class Visit>
-  void ForEachSlot(const Visit& visit) const {
+  void ForEachPart(const Visit& visit) const {
+    if (team.size() == 1) return visit(Range{0, slots.size()});
     const int64_t parts = std::min<int64_t>(slots.size(), team.size());
-    team.Run(parts, [&](int64_t task, int32_t /*member*/) {
-      const Range part = Part(slots.size(), parts, task);
-      for (int64_t i = part.begin; i < part.end; ++i) visit(i);
-    });
+    team.Run(parts,
+             [&](int64_t task, int32_t /*member*/) { visit(Part(slots.size(), parts, task)); });
   }
 };
 
@@ -57,20 +58,55 @@ class Recurrence {
   void Run(int64_t round, const Body& body) const {
     slice_team_.Run(directions_ * slices(), [&](int64_t task, int32_t /*member*/) {
       const int64_t direction = task / slices();
-      const int64_t first_slot = first_slots_[task % slices()];
-      const Range steps = StepsOf(round, direction);
-      for (int64_t i = 0; i < steps.size(); ++i) {
-        const int64_t time = RunsWithTime(direction) ? steps.begin + i : steps.end - 1 - i;
-        const Range slots{first_slot,
-                          std::min(first_slots_[task % slices() + 1], schedule_.Live(time))};
-        if (slots.size() <= 0) continue;
-        const int64_t row = schedule_.Row(time, first_slot);
-        body(Step{direction, time, slots, row, row - schedule_.Row(steps.begin), step_team_});
-      }
+      Walk(direction, StepsOf(round, direction), task % slices(), body);
     });
   }
 
+  // Likewise for all steps at once, where nothing has to happen between rounds.
+  template <class Body>
+  void RunUnbroken(const Body& body) const {
+    slice_team_.Run(directions_ * slices(), [&](int64_t task, int32_t /*member*/) {
+      Walk(task / slices(), {0, schedule_.steps()}, task % slices(), body);
+    });
+  }
+
+  // The backward pass of a small LSTM has no rounds. Its slices are groups, each of which sums its
+  // own part of the gradients; so they follow from the shape, and never from the threads.
+  int64_t groups() const { return groups_; }  // 0 if the pass runs in rounds.
+  const Team& group_team() const { return slice_team_; }
+  int64_t MostSlotsOfAGroup() const;
+
+  // Calls body(step) on this thread for all of a group's steps in one direction.
+  template <class Body>
+  void RunGroup(int64_t group, int64_t direction, const Body& body) const {
+    Walk(direction, {0, schedule_.steps()}, group, body);
+  }
+
  private:
+  template <class Body>
+  void Walk(int64_t direction, Range steps, int64_t slice, const Body& body) const {
+    const int64_t first_slot = first_slots_[slice];
+    const auto rows_at = [&](int64_t i) {
+      const int64_t time = RunsWithTime(direction) ? steps.begin + i : steps.end - 1 - i;
+      const int64_t end_slot = std::min(first_slots_[slice + 1], schedule_.Live(time));
+      return std::pair(time, Range{schedule_.Row(time, first_slot), schedule_.Row(time, end_slot)});
+    };
+    for (int64_t i = 0; i < steps.size(); ++i) {
+      const auto [time, rows] = rows_at(i);
+      if (rows.size() <= 0) continue;
+      const Range next =
+          i + 1 < steps.size() && step_team_.size() == 1 ? rows_at(i + 1).second : Range{};
+      body(Step{
+          .direction = direction,
+          .time = time,
+          .slots = {first_slot, first_slot + rows.size()},
+          .row = rows.begin,
+          .block_row = rows.begin - schedule_.Row(steps.begin),
+          .next = next.size() > 0 ? Range{next.begin - rows.begin, next.end - rows.begin} : Range{},
+          .team = step_team_});
+    }
+  }
+
   bool RunsWithTime(int64_t direction) const {
     return (direction == 0) == (pass_ == Pass::kForward);
   }
@@ -85,6 +121,7 @@ class Recurrence {
   Team slice_team_;       // One of the two teams is the caller alone.
   Team step_team_;
   std::span<int64_t> first_slots_;
+  int64_t groups_ = 0;
 };
 
 }  // namespace pullback::cpu

@@ -3,6 +3,7 @@
 #define PULLBACK_CORE_CPU_LSTM_ROWS_H_
 
 #include <cstdint>
+#include <span>
 
 #include "core/cpu/gemm/matrix.h"
 #include "core/cpu/lstm/schedule.h"
@@ -22,6 +23,7 @@ struct Rows {
   T* operator[](int64_t row) const { return data + row * stride; }
   Rows From(int64_t row, int64_t column = 0) const { return {(*this)[row] + column, stride}; }
   Matrix matrix() const { return Matrix::RowMajor(data, stride); }
+  std::span<const T> Span(Range rows) const { return {(*this)[rows.begin], (*this)[rows.end]}; }
   explicit operator bool() const { return data != nullptr; }
 
   T* data = nullptr;

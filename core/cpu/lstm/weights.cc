@@ -11,6 +11,8 @@ namespace {
 
 // A panel of this depth takes 20 KiB on AVX2, and stays in L1 while the rows of a pass it.
 constexpr int64_t kMaxDepth = 336;
+// A dot product ends with a sum across lanes, which this many vectors of terms repay.
+constexpr int64_t kMinDotVectors = 8;
 constexpr double kPackNanoseconds = 0.4;
 
 }  // namespace
@@ -19,6 +21,12 @@ template <class T>
 Weights<T>::Weights(Job& job, int64_t k, int64_t n, const Matrix& b, bool pack, int64_t most_rows)
     : job_(&job), kernels_(GemmKernels<T>::For(job.isa())), k_(k), n_(n), b_(b), depth_(k) {
   if (!pack) return;
+  // With few columns, most lanes of a panel would multiply zeros.
+  if (2 * n <= kernels_.lanes && k >= kMinDotVectors * kernels_.lanes) {
+    columns_ = Rows<T>::Allocate(job.arena(), n, k);
+    Convert(job.isa(), n, k, b.Transposed(), columns_.matrix());
+    return;
+  }
   if constexpr (std::is_same_v<T, float>) {
     if (b.dtype == kBFloat16) pairs_ = PairKernels::For(job.isa());
     if (pairs_ != nullptr) {
@@ -60,9 +68,14 @@ void Weights<T>::Pack(Range columns, T* unpaired) const {
 }
 
 template <class T>
-void Weights<T>::Multiply(const Team& team, Range share, Rows<T> a, Rows<T> c,
-                          bool accumulate) const {
+void Weights<T>::Multiply(const Team& team, Range share, Rows<T> a, Rows<T> c, bool accumulate,
+                          std::span<const T> upcoming) const {
   const int64_t m = share.size();
+  if (columns_) {
+    return team.Run(team.size(), [&](int64_t task, int32_t /*member*/) {
+      MultiplyColumns(Part(m, team.size(), task), a, c, accumulate);
+    });
+  }
   if (panels_ == nullptr)
     return RunGemm(*job_, {m, n_, k_, a.matrix(), b_, c.matrix(), accumulate});
   if (m == 0) return;
@@ -75,27 +88,32 @@ void Weights<T>::Multiply(const Team& team, Range share, Rows<T> a, Rows<T> c,
       a = paired;
     }
   }
+  if (team.size() == 1 && m <= band_rows_) {
+    return MultiplyPart({0, m}, {0, n_}, a, c, accumulate, upcoming);
+  }
   // Columns are cut only as far as the bands alone cannot keep the team level.
   const int64_t bands = CeilDiv(m, band_rows_);
   const int64_t strips = std::min<int64_t>(CeilDiv(n_, kernels_.panel_width),
                                            bands >= 8 * team.size() ? 1 : team.size());
   team.Run(strips * bands, [&](int64_t task, int32_t /*member*/) {
     MultiplyPart(Part(m, bands, task % bands, kTileRows),
-                 Part(n_, strips, task / bands, kernels_.panel_width), a, c, accumulate);
+                 Part(n_, strips, task / bands, kernels_.panel_width), a, c, accumulate, {});
   });
 }
 
 template <class T>
-void Weights<T>::MultiplyPart(Range rows, Range columns, Rows<T> a, Rows<T> c,
-                              bool accumulate) const {
+void Weights<T>::MultiplyPart(Range rows, Range columns, Rows<T> a, Rows<T> c, bool accumulate,
+                              std::span<const T> upcoming) const {
   const int64_t width = kernels_.panel_width;
   // Weights from beyond L2 come a panel at a time, each fetched while the one before is in use.
   const bool by_panel = !fits_l2_ && rows.size() > kThinRows;
+  if (!fits_l2_ || rows.size() <= kThinRows) upcoming = {};
   const int64_t group = by_panel ? width : columns.size();
   for (int64_t column = columns.begin; column < columns.end; column += group) {
     for (int64_t depth = 0; depth == 0 || depth < depth_; depth += block_k_) {
       const int64_t k = std::min(block_k_, depth_ - depth);
       const T* b = panels_ + column * depth_ + depth * width;
+      if (by_panel) upcoming = {b + k * width, static_cast<size_t>(block_k_ * width)};
       kernels_.outer({.m = rows.size(),
                       .n = std::min(group, columns.end - column),
                       .k = k,
@@ -109,10 +127,27 @@ void Weights<T>::MultiplyPart(Range rows, Range columns, Rows<T> a, Rows<T> c,
                       .c = c[rows.begin] + column,
                       .c_row_stride = c.stride,
                       .accumulate = accumulate || depth > 0,
-                      .upcoming = b + k * width,
-                      .upcoming_bytes = by_panel ? block_k_ * width * int64_t{sizeof(T)} : 0});
+                      .upcoming = upcoming.data(),
+                      .upcoming_bytes = std::ssize(std::as_bytes(upcoming))});
+      upcoming = {};
     }
   }
+}
+
+template <class T>
+void Weights<T>::MultiplyColumns(Range rows, Rows<T> a, Rows<T> c, bool accumulate) const {
+  kernels_.dots({.m = rows.size(),
+                 .n = n_,
+                 .k = k_,
+                 .a = a[rows.begin],
+                 .a_row_stride = a.stride,
+                 .a_depth_stride = 1,
+                 .b = columns_.data,
+                 .b_stride = columns_.stride,
+                 .b_depth_stride = 1,
+                 .c = c[rows.begin],
+                 .c_row_stride = c.stride,
+                 .accumulate = accumulate});
 }
 
 template class Weights<float>;

@@ -19,12 +19,15 @@ class Weights {
 
   // c[m, n] = a[m, k] b, plus c if `accumulate`, where m = share.size(). Products that run at once
   // take different parts of [0, most_rows). Packed, a row gets the same bits whatever the team and
-  // the rows beside it.
-  void Multiply(const Team& team, Range share, Rows<T> a, Rows<T> c, bool accumulate) const;
+  // the rows beside it. `upcoming` is memory to fetch meanwhile, if the weights leave room in L2.
+  void Multiply(const Team& team, Range share, Rows<T> a, Rows<T> c, bool accumulate,
+                std::span<const T> upcoming = {}) const;
 
  private:
   void Pack(Range columns, T* unpaired) const;
-  void MultiplyPart(Range rows, Range columns, Rows<T> a, Rows<T> c, bool accumulate) const;
+  void MultiplyPart(Range rows, Range columns, Rows<T> a, Rows<T> c, bool accumulate,
+                    std::span<const T> upcoming) const;
+  void MultiplyColumns(Range rows, Rows<T> a, Rows<T> c, bool accumulate) const;
 
   Job* job_ = nullptr;
   GemmKernels<T> kernels_{};
@@ -32,6 +35,7 @@ class Weights {
   int64_t n_ = 0;
   Matrix b_;
   T* panels_ = nullptr;  // Each holds its whole depth, so any run of panels is one stream.
+  Rows<T> columns_;      // Instead, where they are too few to fill the lanes of a panel.
   const PairKernels* pairs_ = nullptr;
   Rows<T> paired_a_;
   int64_t depth_ = 0;  // Of a panel: k, or its number of pairs.

@@ -1,0 +1,64 @@
+#ifndef PULLBACK_CORE_CPU_LSTM_GROUP_SUMS_H_
+#define PULLBACK_CORE_CPU_LSTM_GROUP_SUMS_H_
+
+#include <cstdint>
+
+#include "core/cpu/gemm/kernels.h"
+#include "core/cpu/lstm/gradient_sum.h"
+#include "core/cpu/lstm/recurrence.h"
+#include "core/cpu/lstm/rows.h"
+
+namespace pullback::cpu {
+
+// The gradients of a small cell's parameters, as one product over all rows:
+//
+//   [previous h | input | 1]^T grad_gates  =  [grad_w_hh | grad_w_ih | grad_b]^T
+//
+// Each group of slots keeps a total of its own, and adds to it whenever the rows that its steps
+// have left fill its thread's room. So those rows never leave that thread's cache.
+template <class T>
+class GroupSums {
+ public:
+  // The rows that one group has yet to add.
+  struct Pending {
+    int64_t group;
+    Range rows;
+    bool is_first = true;
+  };
+
+  GroupSums() = default;
+  // Unless `wanted`, there is only the room for grad_gates.
+  GroupSums(Job& job, const LstmSizes& sizes, int64_t layer, const Recurrence& recurrence,
+            bool wanted);
+
+  bool wanted() const { return static_cast<bool>(totals_); }
+
+  // For the steps to fill, at the rows that Append gives them.
+  Rows<T> grad_gates() const { return grad_gates_; }
+  Rows<T> previous_h() const { return operands_; }
+
+  Pending Begin(int64_t group, int32_t member) const {
+    return {group, {member * room_, member * room_}};
+  }
+  // Makes room for a step with `count` rows of this input, and returns the first of them.
+  int64_t Append(Pending& pending, int64_t count, Rows<T> input) const;
+  void Flush(Pending& pending) const;
+
+  // Once every group has flushed for the last time.
+  void AddTo(Job& job, ParamSums& sums) const;
+
+ private:
+  Isa isa_{};
+  GemmKernels<T> kernels_{};
+  int64_t groups_ = 0;
+  int64_t room_ = 0;  // Rows, for each member of the team.
+  int64_t state_ = 0;
+  int64_t width_ = 0;  // Of [previous h | input | 1].
+  Rows<T> grad_gates_;
+  Rows<T> operands_;
+  Rows<T> totals_;  // [groups * width, 4H]
+};
+
+}  // namespace pullback::cpu
+
+#endif  // PULLBACK_CORE_CPU_LSTM_GROUP_SUMS_H_

@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 import torch
 from torch import Tensor
 from torch._library.custom_ops import CustomOpDef
+from torch._ops import OpOverload
 from torch.autograd.forward_ad import unpack_dual
 
 
@@ -28,10 +29,10 @@ def refuse_tangents(name: str, *tensors: Tensor | None) -> None:
         raise NotImplementedError(f"pullback.torch.{name} has no forward-mode derivative")
 
 
-def refuse_second_derivative(backward_op: CustomOpDef, module: str) -> None:
+def refuse_second_derivative(backward_op: CustomOpDef | OpOverload, module: str) -> None:
     def refuse(ctx: Any, *grads: Any) -> NoReturn:
         raise RuntimeError(
             f"pullback.torch.{module} has no second derivative; use torch.nn's module for that"
         )
 
-    backward_op.register_autograd(refuse)
+    torch.library.register_autograd(backward_op, refuse)

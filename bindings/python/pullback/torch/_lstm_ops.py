@@ -1,9 +1,16 @@
-"""The LSTM's forward and backward as torch.library ops."""
+"""The LSTM's forward and backward as torch.library ops.
 
+They are put together by hand: for an op that takes a list of tensors, `custom_op` walks every
+argument as a tree, several times a call, which would add 7% to the step of a small model.
+"""
+
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch._C import _AutoDispatchBelowAutograd as below_autograd
+from torch._compile import _disable_dynamo
 from torch.utils._python_dispatch import _disable_current_modes
 
 import pullback
@@ -17,6 +24,21 @@ _INPUTS = (
     " Tensor? batch_sizes, Tensor? lengths, Tensor? resets, Tensor? seed,"
     " int num_layers, bool bidirectional, bool batch_first, float dropout"
 )
+# `release` is unused. It keys torch.compile's cache on disk, which holds the size of the tape.
+torch.library.define(
+    "pullback::lstm",
+    f"(bool keep_tape, str release, {_INPUTS}) -> (Tensor, Tensor, Tensor, Tensor)",
+    tags=[torch.Tag.pt2_compliant_tag],
+)
+# The tape holds h0 and c0. They come again so that autograd knows what the results depend on.
+torch.library.define(
+    "pullback::lstm_backward",
+    "(Tensor? grad_y, Tensor? grad_hy, Tensor? grad_cy, bool[] mask, Tensor tape,"
+    f" {_INPUTS}) -> (Tensor, Tensor, Tensor, Tensor[])",
+    tags=[torch.Tag.pt2_compliant_tag],
+)
+lstm = torch.ops.pullback.lstm.default
+_lstm_backward = torch.ops.pullback.lstm_backward.default
 
 
 def _options(
@@ -42,13 +64,7 @@ def _options(
     )
 
 
-# `release` is unused. It keys torch.compile's cache on disk, which holds the size of the tape.
-@torch.library.custom_op(
-    "pullback::lstm",
-    mutates_args=(),
-    schema=f"(bool keep_tape, str release, {_INPUTS}) -> (Tensor, Tensor, Tensor, Tensor)",
-)
-def lstm(
+def _forward(
     keep_tape: bool,
     release: str,
     x: Tensor,
@@ -79,8 +95,7 @@ def _tape_coefficients(
         )
 
 
-@lstm.register_fake
-def _(
+def _fake_forward(
     keep_tape: bool,
     release: str,
     x: Tensor,
@@ -109,13 +124,6 @@ def _(
     )
 
 
-# The tape holds h0 and c0. They come again so that autograd knows what the results depend on.
-@torch.library.custom_op(
-    "pullback::lstm_backward",
-    mutates_args=(),
-    schema="(Tensor? grad_y, Tensor? grad_hy, Tensor? grad_cy, bool[] mask, Tensor tape,"
-    f" {_INPUTS}) -> (Tensor, Tensor, Tensor, Tensor[])",
-)
 def _backward(
     grad_y: Tensor | None,
     grad_hy: Tensor | None,
@@ -136,8 +144,7 @@ def _backward(
     return or_empty(grad_x, x), or_empty(grad_h0, x), or_empty(grad_c0, x), grad_params or []
 
 
-@_backward.register_fake
-def _(*arguments: Any) -> tuple[Any, ...]:
+def _fake_backward(*arguments: Any) -> tuple[Any, ...]:
     (want_x, want_hx, want_params), _, x, h0, c0, params = arguments[3:9]
     return (
         x.new_empty(x.shape if want_x else 0),
@@ -147,30 +154,52 @@ def _(*arguments: Any) -> tuple[Any, ...]:
     )
 
 
-def _save(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
-    _, _, x, h0, c0, params, batch_sizes, lengths, resets, seed, *ctx.settings = inputs
-    ctx.save_for_backward(output[-1], x, h0, c0, batch_sizes, lengths, resets, seed, *params)
-    ctx.set_materialize_grads(False)
+class LstmFunction(torch.autograd.Function):
+    """Autograd sees only tensors that are arguments themselves, so the list is spread out."""
+
+    @staticmethod
+    def forward(ctx: Any, head: tuple[bool, str], options: tuple[Any, ...], *tensors: Any) -> Any:
+        x, h0, c0, *params = tensors
+        with below_autograd():
+            outputs = lstm(*head, x, h0, c0, params, *options)
+        ctx.save_for_backward(outputs[-1], *options[:4], *tensors)
+        ctx.settings = options[4:]
+        ctx.set_materialize_grads(False)
+        return outputs
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor | None) -> tuple[Any, ...]:
+        tape, batch_sizes, lengths, resets, seed, x, h0, c0, *params = ctx.saved_tensors
+        options = (batch_sizes, lengths, resets, seed, *ctx.settings)
+        _, _, want_x, want_h0, want_c0, *want_params = ctx.needs_input_grad
+        mask = [want_x, want_h0 or want_c0, any(want_params)]
+        # Autograd has a part in this call only under create_graph.
+        with nullcontext() if torch.is_grad_enabled() else below_autograd():
+            grad_x, grad_h0, grad_c0, grad_params = _lstm_backward(
+                *grads[:3], mask, tape, x, h0, c0, params, *options
+            )
+        return (
+            None,
+            None,
+            grad_x if want_x else None,
+            grad_h0 if want_h0 else None,
+            grad_c0 if want_c0 else None,
+            *(grad_params or [None] * len(params)),
+        )
 
 
-def _differentiate(ctx: Any, *grads: Tensor | None) -> tuple[Any, ...]:
-    tape, x, h0, c0, batch_sizes, lengths, resets, seed, *params = ctx.saved_tensors
-    options = (batch_sizes, lengths, resets, seed, *ctx.settings)
-    want_x, want_h0, want_c0, want_params = ctx.needs_input_grad[2:6]
-    mask = [want_x, want_h0 or want_c0, any(want_params)]
-    grad_x, grad_h0, grad_c0, grad_params = _backward(
-        *grads[:3], mask, tape, x, h0, c0, params, *options
-    )
-    return (
-        None,
-        None,
-        grad_x if want_x else None,
-        grad_h0 if want_h0 else None,
-        grad_c0 if want_c0 else None,
-        grad_params or [None] * len(params),
-        *[None] * len(options),
-    )
+def _recorded_forward(*arguments: Any) -> Any:
+    keep_tape, release, x, h0, c0, params, *options = arguments
+    if torch.is_grad_enabled() and torch._C._any_requires_grad(*arguments):
+        apply: Any = LstmFunction.apply
+        return apply((keep_tape, release), tuple(options), x, h0, c0, *params)
+    with below_autograd():
+        return lstm(*arguments)
 
 
-lstm.register_autograd(_differentiate, setup_context=_save)
-refuse_second_derivative(_backward, "LSTM")
+torch.library.register_kernel(lstm, None, _forward)
+torch.library.register_fake(lstm, _fake_forward)
+torch.library.impl("pullback::lstm", "Autograd", _disable_dynamo(_recorded_forward))
+torch.library.register_kernel(_lstm_backward, None, _backward)
+torch.library.register_fake(_lstm_backward, _fake_backward)
+refuse_second_derivative(_lstm_backward, "LSTM")

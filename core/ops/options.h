@@ -1,6 +1,9 @@
 #ifndef PULLBACK_CORE_OPS_OPTIONS_H_
 #define PULLBACK_CORE_OPS_OPTIONS_H_
 
+#include <pullback/pullback.h>
+
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 
@@ -8,14 +11,25 @@
 
 namespace pullback {
 
-// The caller's option struct, or `defaults` for NULL. It may come from a newer header than ours,
-// as long as it leaves at zero the fields that we do not know.
+// The size of each struct in release 1.0, which later releases must go on taking.
+constexpr size_t OldestSize(const pbk_context_options& /*options*/) {
+  return offsetof(pbk_context_options, parallel_for_data) + sizeof(void*);
+}
+constexpr size_t OldestSize(const pbk_lstm_options& /*options*/) {
+  return offsetof(pbk_lstm_options, resets) + sizeof(void*);
+}
+constexpr size_t OldestSize(const pbk_lstm_init_options& /*options*/) {
+  return offsetof(pbk_lstm_init_options, seed) + sizeof(uint64_t);
+}
+
+// The caller's option struct, or `defaults` for NULL. Fields that an older header lacks are zero,
+// and so must be those of a newer header that we do not know.
 template <class Options>
 Options ReadOptions(const Options* options, const Options& defaults) {
   if (options == nullptr) return defaults;
   constexpr size_t kMaxSize = 4096;
   const size_t known = defaults.struct_size;
-  Require(options->struct_size >= known && options->struct_size <= kMaxSize,
+  Require(options->struct_size >= OldestSize(defaults) && options->struct_size <= kMaxSize,
           "options.struct_size is ", options->struct_size, ", expected ", known,
           ": start from the _INIT macro");
   for (size_t i = known; i < options->struct_size; ++i) {
@@ -23,8 +37,8 @@ Options ReadOptions(const Options* options, const Options& defaults) {
             options->struct_size, " and byte ", i, " is set, but this release knows only ", known,
             " bytes");
   }
-  Options result = defaults;
-  std::memcpy(&result, options, known);
+  Options result{};
+  std::memcpy(&result, options, std::min(options->struct_size, known));
   return result;
 }
 

@@ -109,7 +109,7 @@ func (k *call) pinned(p unsafe.Pointer) unsafe.Pointer {
 
 // describe returns t as a DLTensor that is valid until the call ends.
 func (k *call) describe(name string, t *Tensor) *C.DLTensor {
-	if t.IsZero() {
+	if t.IsUnset() {
 		k.fail(ErrInvalidArgument, "%s is nil or a zero Tensor, expected one with a shape", name)
 		return nil
 	}
@@ -176,7 +176,7 @@ func (o *outputs) layout(index int) Tensor {
 
 // at converts the destination of the output that the spec at index describes.
 func (o *outputs) at(index int, name string, destination *Tensor) unsafe.Pointer {
-	if destination == nil || !destination.IsZero() {
+	if destination == nil || !destination.IsUnset() {
 		return o.updated(name, destination)
 	}
 	return o.allocateFor(name, destination, o.layout(index))

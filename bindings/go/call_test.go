@@ -53,7 +53,7 @@ func TestBadCallsAreRefusedAndAllocateNothing(t *testing.T) {
 		wantError(t, err, pullback.ErrInvalidArgument, text)
 	}
 	wantError(t, ctx.RepeatInterleave(&out, m, pullback.Scalar(1<<50), 0), pullback.ErrOutOfMemory, "float32[")
-	if !out.IsZero() {
+	if !out.IsUnset() {
 		t.Errorf("a refused call left %v", &out)
 	}
 }

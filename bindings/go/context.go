@@ -20,11 +20,11 @@ type ContextOptions struct {
 	// Threads is the most threads that one call uses. 0 means PULLBACK_NUM_THREADS, or else what
 	// the CPU affinity and the cgroup quota allow.
 	Threads int
-	// NPU is the index of the one NPU that the context serves. It is untouched until it is used.
-	NPU int
-	// Stream is an aclrtStream of that NPU, which must outlive the context and its results. With
-	// nil the context makes its own.
-	Stream unsafe.Pointer
+	// NPUDevice is the index of the one NPU that the context serves. It is untouched until used.
+	NPUDevice int
+	// NPUStream is an aclrtStream of that NPU, which must outlive the context and its results.
+	// With nil the context makes its own.
+	NPUStream unsafe.Pointer
 	// ForbidFallback makes an op that CANN cannot run fail with [ErrUnsupported], rather than make
 	// a round trip through the CPU.
 	ForbidFallback bool
@@ -42,8 +42,8 @@ func NewContext(options *ContextOptions) (*Context, error) {
 	settings := &C.pbk_context_options{
 		struct_size:       C.sizeof_pbk_context_options,
 		threads:           C.int32_t(k.int32("Threads", options.Threads)),
-		npu_device:        C.int32_t(k.int32("NPU", options.NPU)),
-		npu_stream:        options.Stream,
+		npu_device:        C.int32_t(k.int32("NPUDevice", options.NPUDevice)),
+		npu_stream:        options.NPUStream,
 		parallel_for:      C.pbk_parallel_for(options.ParallelFor),
 		parallel_for_data: options.ParallelForData,
 	}

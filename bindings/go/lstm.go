@@ -155,7 +155,7 @@ func (c *Context) LSTMBackwardFromGates(grads LSTMGrads, gradY *Tensor, gradFina
 }
 
 func (k *call) tape(tape *Tape) (unsafe.Pointer, LSTMOptions) {
-	if tape == nil || tape.Buffer.IsZero() {
+	if tape == nil || tape.Buffer.IsUnset() {
 		k.fail(ErrInvalidArgument, "tape is nil or zero, expected one that LSTM has filled")
 		return nil, LSTMOptions{}
 	}

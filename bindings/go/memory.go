@@ -40,7 +40,7 @@ func (c *Context) copy(dst, src *Tensor, device Device) error {
 	k := c.begin("copy")
 	source := unsafe.Pointer(k.describe("src", src))
 	var destination unsafe.Pointer
-	if k.err == nil && dst != nil && dst.IsZero() {
+	if k.err == nil && dst != nil && dst.IsUnset() {
 		destination = k.allocateFor("dst", dst, Tensor{shape: src.shape, dtype: src.dtype, device: device})
 	} else {
 		destination = k.updated("dst", dst)

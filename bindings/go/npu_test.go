@@ -23,8 +23,8 @@ func TestNPUTensors(t *testing.T) {
 	if info := must(pullback.QueryNPUs()); info != (pullback.NPUInfo{Count: 2, Chip: "Ascend910B4", CANNVersion: 90100000}) {
 		t.Fatalf("%+v is not the stand-in", info)
 	}
-	for _, options := range []pullback.ContextOptions{{NPU: 1, ForbidFallback: true}, {Stream: dltest.NewStream()}} {
-		ctx, npu := newNPUContext(t, options), pullback.NPU(options.NPU)
+	for _, options := range []pullback.ContextOptions{{NPUDevice: 1, ForbidFallback: true}, {NPUStream: dltest.NewStream()}} {
+		ctx, npu := newNPUContext(t, options), pullback.NPU(options.NPUDevice)
 		m := must(ctx.Clone(npu, matrix()))
 		inParallel(8, func(int) {
 			var grad Tensor
@@ -74,7 +74,7 @@ func TestNPULSTMAgreesWithTheCPU(t *testing.T) {
 }
 
 func TestNPUErrors(t *testing.T) {
-	missing := newNPUContext(t, pullback.ContextOptions{NPU: 9})
+	missing := newNPUContext(t, pullback.ContextOptions{NPUDevice: 9})
 	wantError(t, errorOf(missing.Clone(pullback.NPU(9), matrix())), pullback.ErrDeviceUnavailable, "9")
 
 	ctx := newNPUContext(t, pullback.ContextOptions{ForbidFallback: true})

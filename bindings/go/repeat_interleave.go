@@ -24,7 +24,7 @@ func (c *Context) RepeatInterleave(out, x, repeats *Tensor, dim int) error {
 
 // RepeatInterleaveBackward sums each run of grad into the slice of gradX that it repeats.
 // inputShape is the shape of the forward's x; repeats and dim are the forward's own.
-func (c *Context) RepeatInterleaveBackward(gradX, grad, repeats *Tensor, inputShape []int, dim int) error {
+func (c *Context) RepeatInterleaveBackward(gradX, grad *Tensor, inputShape []int, repeats *Tensor, dim int) error {
 	k := c.begin("repeat_interleave_backward")
 	cGrad, cRepeats := k.input("grad", grad), k.input("repeats", repeats)
 	cShape, cDim := convert[int64](inputShape), k.int32("dim", dim)

@@ -70,7 +70,7 @@ func (t *Tensor) Bytes() ([]byte, error) { return t.bytes("Bytes") }
 // first element from t's, and the strides, count elements and may be zero or negative. Nil strides
 // are row-major. The view must lie between t's lowest and highest element.
 func (t *Tensor) View(offset int, shape, strides []int) (*Tensor, error) {
-	if t.IsZero() {
+	if t.IsUnset() {
 		return nil, errorf(ErrInvalidArgument, "View: the tensor is nil or zero")
 	}
 	view := *t
@@ -99,8 +99,8 @@ func (t *Tensor) View(offset int, shape, strides []int) (*Tensor, error) {
 	return &view, nil
 }
 
-// IsZero reports whether t is nil or the zero Tensor. A tensor with an axis of size 0 is neither.
-func (t *Tensor) IsZero() bool { return t == nil || t.dtype == 0 }
+// IsUnset reports whether t is nil or the zero Tensor. A tensor with an axis of size 0 is neither.
+func (t *Tensor) IsUnset() bool { return t == nil || t.dtype == 0 }
 
 // Shape returns the size of each axis.
 func (t *Tensor) Shape() []int { return convert[int](t.shape) }
@@ -119,7 +119,7 @@ func (t *Tensor) ReadOnly() bool { return t.readOnly }
 
 // String describes t without its elements, such as "float32[2 3] on cpu".
 func (t *Tensor) String() string {
-	if t.IsZero() {
+	if t.IsUnset() {
 		return "zero Tensor"
 	}
 	return fmt.Sprintf("%v%v on %v", t.dtype, t.shape, t.device)
@@ -160,7 +160,7 @@ func (t *Tensor) reshaped(op string, shape []int) (*Tensor, error) {
 
 func (t *Tensor) bytes(op string) ([]byte, error) {
 	switch {
-	case t.IsZero():
+	case t.IsUnset():
 		return nil, errorf(ErrInvalidArgument, "%s: the tensor is nil or zero", op)
 	case t.owner != nil: // A slice of it could outlive the memory.
 		return nil, errorf(ErrInvalidArgument,

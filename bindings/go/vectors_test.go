@@ -72,7 +72,7 @@ func (v *vector) repeatInterleave() {
 		dim = v.int("dim")
 	}
 	check(v.RepeatInterleave(v.out("out"), x, repeats, dim))
-	check(v.RepeatInterleaveBackward(v.out("grad_x"), v.in["grad"], repeats, x.Shape(), dim))
+	check(v.RepeatInterleaveBackward(v.out("grad_x"), v.in["grad"], x.Shape(), repeats, dim))
 }
 
 func (v *vector) confusionTranspose() {

@@ -23,11 +23,11 @@ View ReadTape(Call& call, const LstmArguments& arguments, const DLTensor* tape) 
 template <class Read>
 SavedTensors ReadSaved(const LstmArguments& arguments, TensorList gates, const Read& read) {
   const Dims shape = arguments.SavedShape();
-  Require(gates.count == PBK_LSTM_GATE_COUNT, "gates has ", gates.count,
+  Require(gates.count == PBK_LSTM_SAVED_COUNT, "gates has ", gates.count,
           " tensors, expected the seven i, j, f, o, h, c and tanhc");
   Require(gates.items != nullptr, "gates is NULL, expected seven tensors");
   SavedTensors saved;
-  for (int64_t i = 0; i < PBK_LSTM_GATE_COUNT; ++i) {
+  for (int64_t i = 0; i < PBK_LSTM_SAVED_COUNT; ++i) {
     saved[i] = read(gates.items[i], Name("gates", i));
     RequireTensor(saved[i], arguments.dtype(), shape);
   }

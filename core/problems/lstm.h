@@ -104,7 +104,7 @@ struct LstmBackwardProblem {
 
 // torch_npu's saved tensors, each [L*D, T, B, H]. Its j is our g.
 enum SavedTensor : uint8_t { kSavedI, kSavedJ, kSavedF, kSavedO, kSavedH, kSavedC, kSavedTanhC };
-using SavedTensors = std::array<OptionalView, PBK_LSTM_GATE_COUNT>;
+using SavedTensors = std::array<OptionalView, PBK_LSTM_SAVED_COUNT>;
 
 // Here x and params have no data.
 struct LstmGatesProblem {

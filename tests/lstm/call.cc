@@ -215,7 +215,7 @@ LstmCall MakeLstm(const LstmCase& config, Random& random) {
     call.params.push_back(make.Uniform(shape, 1 / std::sqrt(config.hidden)));
     call.grad_params.push_back(make.ParamGradient(shape));
   }
-  for (int gate = 0; gate < PBK_LSTM_GATE_COUNT && config.projection == 0; ++gate) {
+  for (int gate = 0; gate < PBK_LSTM_SAVED_COUNT && config.projection == 0; ++gate) {
     call.gates.push_back(make.Result({cells, config.steps, config.batch, config.hidden}));
   }
   SetOptions(make, call);

@@ -339,7 +339,7 @@ static void lstm(lstm_case c) {
   results("grad_params", grad_params, count);
 
   if (c.proj_size == 0) {
-    tensor gates[PBK_LSTM_GATE_COUNT];
+    tensor gates[PBK_LSTM_SAVED_COUNT];
     check(pbk_lstm_gates_infer(context, x, params, count, &options, &gate_spec));
     for (size_t i = 0; i < COUNT(gates); ++i) gates[i] = allocate(&gate_spec);
     check(pbk_lstm_gates(context, x, params, count, tape, &options, 0, gates, COUNT(gates)));

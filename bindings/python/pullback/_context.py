@@ -106,7 +106,6 @@ class Context:
         """The instruction set of the CPU kernels: "baseline", "avx2", "avx512" or "neon"."""
         return str(_native.pbk_context_isa(handle_of(self)))
 
-    @property
     def npu_calls(self) -> dict[str, int]:
         """How many calls on NPU tensors ran in each tier: dedicated, composed and round_trip."""
         with self._lock:
@@ -175,7 +174,7 @@ def set_num_threads(n: SupportsIndex) -> None:
     context = Context(n)
     if _default is not None:  # Its counts carry over, and no queued work is forgotten.
         _default.synchronize()
-        context._evicted_calls.update(_default.npu_calls)
+        context._evicted_calls.update(_default.npu_calls())
     _default = context
 
 
@@ -196,7 +195,7 @@ def synchronize() -> None:
 
 def npu_calls() -> dict[str, int]:
     """How many calls on NPU tensors that named no `context=` ran in each tier."""
-    return default_context().npu_calls
+    return default_context().npu_calls()
 
 
 def info() -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Which NPUs there are, and copies to and from them."""
 
+import dataclasses
 import re
-from typing import NamedTuple
 
 from . import _native
 from ._context import Context, handle_of
@@ -12,7 +12,8 @@ from ._tensor import Tensor, copy_of
 from ._types import HOST, NPU_TYPES, TensorLike
 
 
-class Npu(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Npu:
     """An Ascend NPU, such as `Npu("npu:0", "Ascend910B3", "9.1.0")`. CANN may give no version."""
 
     device: str

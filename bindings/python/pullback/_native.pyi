@@ -5,7 +5,6 @@ from typing import Any
 
 PBK_ACCUMULATE: int
 PBK_FLATTEN: int
-PBK_LSTM_GATE_COUNT: int
 
 def connect(
     make_error: Callable[[int, str], Exception],

@@ -386,7 +386,7 @@ PBK_API pbk_error* pbk_lstm_backward_infer(pbk_context* context, const DLTensor*
                                            pbk_tensor_spec* grad_params);
 
 /* torch_npu's saved tensors i, j, f, o, h, c, tanhc, in that order, each [L*D, T, B, H]. */
-#define PBK_LSTM_GATE_COUNT 7
+#define PBK_LSTM_SAVED_COUNT 7
 
 /* Converts a tape to the seven saved tensors. x and params give only sizes, and need no data. At
  * dead steps the gates are 0, and h and c repeat. An LSTM with a projection is refused. */

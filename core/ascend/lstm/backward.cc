@@ -53,7 +53,7 @@ class BackwardPass {
       const View x = index == 0 ? from_sequence.Read(lstm_.x, of_x.shape) : OutputOf(index - 1);
       Layer layer{lstm_, index, batch_sizes, x, initial_};
       for (int64_t direction = 0; direction < sizes_.directions; ++direction) {
-        for (int tensor = 0; tensor < PBK_LSTM_GATE_COUNT; ++tensor) {
+        for (int tensor = 0; tensor < PBK_LSTM_SAVED_COUNT; ++tensor) {
           layer.saved[tensor].push_back(ReadSaved(tensor, index * sizes_.directions + direction));
         }
       }

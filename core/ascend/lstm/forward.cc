@@ -67,7 +67,7 @@ class ForwardPass {
   void ForEachSaved(int64_t layer, const Visit& visit) const {
     if (!tape_) return;
     for (int64_t direction = 0; direction < sizes_.directions; ++direction) {
-      for (int tensor = 0; tensor < PBK_LSTM_GATE_COUNT; ++tensor) {
+      for (int tensor = 0; tensor < PBK_LSTM_SAVED_COUNT; ++tensor) {
         visit(tensor, direction, tape_->Saved(tensor, layer * sizes_.directions + direction));
       }
     }

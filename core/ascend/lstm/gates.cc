@@ -12,7 +12,7 @@ void RunOnNpu(ascend::Queue& queue, const LstmGatesProblem& problem) {
   const ascend::States initial = tape.Initial();
   const ascend::RowMap filling = grid.SequenceToPadded(/*repeat=*/false);
   const ascend::RowMap repeating = grid.SequenceToPadded(/*repeat=*/true);
-  for (int tensor = 0; tensor < PBK_LSTM_GATE_COUNT; ++tensor) {
+  for (int tensor = 0; tensor < PBK_LSTM_SAVED_COUNT; ++tensor) {
     if (!problem.saved[tensor]) continue;
     for (int64_t cell = 0; cell < sizes.cells(); ++cell) {
       const View from = tape.Saved(tensor, cell);

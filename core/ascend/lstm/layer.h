@@ -29,7 +29,7 @@ struct Layer {
   OptionalView batch_sizes;
   View x;
   States initial;
-  std::array<std::vector<View>, PBK_LSTM_GATE_COUNT> saved = {};  // By direction; none to infer.
+  std::array<std::vector<View>, PBK_LSTM_SAVED_COUNT> saved = {};  // By direction; none to infer.
 };
 
 void RunLayer(Queue& queue, const Layer& layer, const View& y, const States& last);

@@ -10,7 +10,7 @@ TapeSize NpuTapeSize(const LstmSizes& sizes, DType dtype) {
   TapeSize size = CpuTapeSize(sizes, dtype);
   if (dtype == kFloat64 || sizes.projection > 0) return size;  // Always a round trip.
   // The CPU saves six of the seven tensors, and recomputes tanh(c).
-  size.per_row = CheckedMul(size.per_row / 6, PBK_LSTM_GATE_COUNT, "params");
+  size.per_row = CheckedMul(size.per_row / 6, PBK_LSTM_SAVED_COUNT, "params");
   return size;
 }
 
@@ -55,12 +55,12 @@ View Tape::Saved(int tensor, int64_t cell) const {
   const LstmSizes& sizes = lstm_.sizes;
   Dims shape = lstm_.x.shape;
   shape.back() = sizes.hidden;
-  return Floats((cell * PBK_LSTM_GATE_COUNT + tensor) * sizes.rows * sizes.hidden, shape);
+  return Floats((cell * PBK_LSTM_SAVED_COUNT + tensor) * sizes.rows * sizes.hidden, shape);
 }
 
 States Tape::Initial() const {
   const LstmSizes& sizes = lstm_.sizes;
-  const View both = Floats(sizes.rows * sizes.hidden * sizes.cells() * PBK_LSTM_GATE_COUNT,
+  const View both = Floats(sizes.rows * sizes.hidden * sizes.cells() * PBK_LSTM_SAVED_COUNT,
                            {2, sizes.cells(), sizes.batch, sizes.hidden});
   return {both.Select(0, 0), both.Select(0, 1)};
 }

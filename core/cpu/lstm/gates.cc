@@ -39,7 +39,7 @@ void WriteGates(Job& job, const LstmGatesProblem& problem) {
   const auto saved = Saved<T>::Open(job, problem.lstm, schedule, problem.tape);
   const RowMover<T> mover(job, schedule);
   for (int64_t cell = 0; cell < sizes.cells(); ++cell) {
-    for (int tensor = 0; tensor < PBK_LSTM_GATE_COUNT; ++tensor) {
+    for (int tensor = 0; tensor < PBK_LSTM_SAVED_COUNT; ++tensor) {
       if (!problem.saved[tensor]) continue;
       const Arena::Scope scope(job.arena());
       Rows<T> rows;
@@ -70,7 +70,7 @@ void BackwardFromGates(Job& job, const LstmBackwardFromGatesProblem& problem) {
   for (int64_t cell = 0; cell < sizes.cells(); ++cell) {
     mover.GatherState(problem.h0, cell, saved.H0(cell), sizes.hidden);
     mover.GatherState(problem.c0, cell, saved.C0(cell), sizes.hidden);
-    for (int tensor = 0; tensor < PBK_LSTM_GATE_COUNT; ++tensor) {
+    for (int tensor = 0; tensor < PBK_LSTM_SAVED_COUNT; ++tensor) {
       mover.Gather(problem.saved[tensor]->Select(0, cell),
                    tensor == kSavedTanhC ? tanh_c.From(cell * schedule.rows())
                                          : Find(saved, tensor, cell, sizes.hidden));

@@ -21,7 +21,9 @@ def fetch(tensor):
 
 
 def test_npus_are_listed():
-    assert pullback.npus() == [(f"npu:{index}", "Ascend910B4", "9.1.0") for index in (0, 1)]
+    assert pullback.npus() == [
+        pullback.Npu(f"npu:{index}", "Ascend910B4", "9.1.0") for index in (0, 1)
+    ]
 
 
 @pytest.mark.parametrize("array", [A, A.T[::-1], A[:0], A[0, 0, ...], A.astype("int8"), A > 3])
@@ -99,12 +101,12 @@ def test_round_trips_are_counted_or_forbidden():
     a, b = on_npu(A.astype("float64"), B.astype("float64"))
     with pullback.Context() as context:
         np.testing.assert_array_equal(fetch(pullback.matmul(a, b, context=context)), A @ B)
-        assert context.npu_calls == {"dedicated": 0, "composed": 0, "round_trip": 1}
+        assert context.npu_calls() == {"dedicated": 0, "composed": 0, "round_trip": 1}
     with pullback.Context(allow_fallback=False) as context:
         with pytest.raises(pullback.UnsupportedError, match="float64"):
             pullback.matmul(a, b, context=context)
         pullback.matmul(*on_npu(A, B), context=context)
-        assert context.npu_calls == {"dedicated": 1, "composed": 0, "round_trip": 0}
+        assert context.npu_calls() == {"dedicated": 1, "composed": 0, "round_trip": 0}
 
 
 def test_a_fault_in_a_kernel_is_raised_by_synchronize():

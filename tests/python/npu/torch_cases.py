@@ -92,5 +92,5 @@ def test_many_streams_take_bounded_memory_and_every_call_is_counted():
     idle = stand_in.count(stand_in.LIVE_ALLOCATIONS)
     with pullback.Context() as context:
         assert idle < run_on_new_streams(context) == run_on_new_streams(context)
-        assert sum(context.npu_calls.values()) == 80
+        assert sum(context.npu_calls().values()) == 80
     assert stand_in.count(stand_in.LIVE_ALLOCATIONS) == idle

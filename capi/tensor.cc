@@ -21,8 +21,10 @@ pbk_error* Produce(const char* op, Result** out, const Make& make) {
 }  // namespace
 
 pbk_error* pbk_tensor_create(pbk_context* context, const pbk_tensor_spec* spec, pbk_tensor** out) {
-  return Produce("tensor_create", out,
-                 [&] { return new pbk_tensor(Deref(context, "context"), Deref(spec, "spec")); });
+  return Produce("tensor_create", out, [&] {
+    Deref(context, "context");
+    return new pbk_tensor(Deref(spec, "spec"));
+  });
 }
 
 void pbk_tensor_destroy(pbk_tensor* tensor) { delete tensor; }

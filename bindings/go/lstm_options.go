@@ -7,8 +7,6 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"unsafe"
-
-	"pullback/internal/capi"
 )
 
 // LSTMOptions are the settings of a forward pass. The zero value, like nil, holds nn.LSTM's
@@ -24,18 +22,6 @@ type LSTMOptions struct {
 	BatchSizes *Tensor // [T] integers: x is [rows, I], packed as in PyTorch.
 	Lengths    *Tensor // [B] integers in [0, T], in any order: x is padded.
 	Resets     *Tensor // [T, B] bools or integers: zero that row's state before that step.
-}
-
-// LSTMInitOptions describe the parameters of an LSTM. The zero value, like nil, holds nn.LSTM's
-// defaults.
-type LSTMInitOptions struct {
-	NumLayers     int // 0 means 1.
-	Bidirectional bool
-	NoBias        bool
-	ProjSize      int     // 0 means no projection.
-	DType         DType   // 0 means Float32.
-	Device        Device  // The CPU, or the context's NPU.
-	Seed          *uint64 // With nil, the call draws its own.
 }
 
 // Seed returns a pointer to value, for the Seed field of [LSTMOptions] and [LSTMInitOptions].
@@ -71,41 +57,4 @@ func (k *call) lstmOptions(o LSTMOptions) unsafe.Pointer {
 		lengths:       (*C.DLTensor)(k.input("lengths", o.Lengths)),
 		resets:        (*C.DLTensor)(k.input("resets", o.Resets)),
 	})
-}
-
-// LSTMInit returns parameters in nn.LSTM's order, uniform within 1/sqrt(hiddenSize) of zero as
-// there. For each layer and direction they are w_ih, w_hh, b_ih, b_hh and, with a projection, w_hr.
-func (c *Context) LSTMInit(inputSize, hiddenSize int, options *LSTMInitOptions) ([]*Tensor, error) {
-	k, o := c.begin("lstm_init"), orZero(options)
-	input, hidden := int64(inputSize), int64(hiddenSize)
-	cOptions := unsafe.Pointer(&C.pbk_lstm_init_options{
-		struct_size:   C.sizeof_pbk_lstm_init_options,
-		num_layers:    C.int32_t(k.int32("NumLayers", cmp.Or(o.NumLayers, 1))),
-		bias:          C.int32_t(cBool(!o.NoBias)),
-		bidirectional: C.int32_t(cBool(o.Bidirectional)),
-		dtype:         cmp.Or(o.DType, Float32).toC(),
-		proj_size:     C.int64_t(o.ProjSize),
-		seed:          C.uint64_t(*ownSeed(o.Seed)),
-	})
-	var count uint64
-	infer := func(specs []capi.Spec) *capi.Error {
-		return capi.PbkLstmInitInfer(k.context, input, hidden, cOptions, specs, &count)
-	}
-	k.try(func() *capi.Error { return infer(nil) })
-	if exceedsHost(int64(count) * C.sizeof_pbk_tensor_spec) {
-		k.fail(ErrOutOfMemory, "%d parameters need more memory than there is", count)
-		count = 0
-	}
-	out := k.outputs(int(count), infer)
-	params, cParams := NewDestinations(int(count)), make([]unsafe.Pointer, count)
-	for i, param := range params {
-		layout := out.layout(i)
-		layout.device = o.Device
-		cParams[i] = k.allocateFor("params", param, layout)
-	}
-	err := k.run(func() *capi.Error { return capi.PbkLstmInit(k.context, input, hidden, cOptions, 0, cParams) })
-	if err != nil {
-		return nil, err
-	}
-	return params, nil
 }

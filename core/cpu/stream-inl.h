@@ -18,7 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace pullback::cpu::HWY_NAMESPACE {
 
 // Zero at the start of a cache line.
-HWY_INLINE int64_t BytesToNextLine(const std::byte* address) {
+HWY_INLINE int64_t BytesToNextLine(const void* address) {
   return static_cast<int64_t>(-reinterpret_cast<uintptr_t>(address) % kCacheLine);
 }
 

@@ -32,7 +32,6 @@ OptionalView OutputLike(Call& call, const DLTensor* tensor, Name name, const Vie
 }
 
 void DescribeLike(Call& call, pbk_tensor_spec* spec, Name name, const View& x) {
-  CheckedMul(x.count(), x.dtype.size(), name);
   call.Describe(spec, name, x.dtype, x.shape, DenseStrides(x.shape, MemoryOrder(x)));
 }
 

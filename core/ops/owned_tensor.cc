@@ -41,7 +41,7 @@ struct Lease {
 
 }  // namespace
 
-OwnedTensor::OwnedTensor(Context& /*context*/, const pbk_tensor_spec& spec) {
+OwnedTensor::OwnedTensor(const pbk_tensor_spec& spec) {
   View view = ReadSpec(spec);
   const int64_t bytes = view.count() * view.dtype.size();
   if (view.device.is_host()) {

@@ -5,7 +5,6 @@
 
 #include <memory>
 
-#include "core/runtime/context.h"
 #include "core/tensor/view.h"
 
 namespace pullback {
@@ -13,7 +12,7 @@ namespace pullback {
 // What a pbk_tensor holds: a view, and a share in whatever keeps its memory alive.
 class OwnedTensor {
  public:
-  OwnedTensor(Context& context, const pbk_tensor_spec& spec);
+  explicit OwnedTensor(const pbk_tensor_spec& spec);
   // These own `managed` only if they return.
   explicit OwnedTensor(DLManagedTensorVersioned* managed);
   explicit OwnedTensor(DLManagedTensor* managed);

@@ -156,8 +156,7 @@ void RepeatInterleave(Call& call, const DLTensor* x, const DLTensor* repeats, in
   const OptionalView result = call.Output(out, "out");
   if (!result) return;
   RequireRepeatedShape(*result, repetition, runs.total());
-  Require(result->dtype == input.dtype, "out is ", result->dtype, ", expected ", input.dtype,
-          ", the dtype of x");
+  RequireDTypeOf(*result, input);
   if (!result->empty()) call.Run(RepeatInterleaveProblem{input, *result, repetition.axis(), runs});
 }
 

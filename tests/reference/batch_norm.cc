@@ -36,16 +36,17 @@ BatchStats NoStats(int64_t channels) {
   return {Zeros({channels}), Zeros({channels}), Zeros({channels})};
 }
 
-}  // namespace
-
-int64_t CountPerChannel(const Shape& shape) {
-  return shape[0] * ElementCount(Shape(shape.begin() + 2, shape.end()));
-}
-
+// Adds up every axis but the channels'.
 Array SumByChannel(const Array& x) {
   Array sums = Zeros({x.shape[1]});
   ForEachElement(x.shape, [&](int64_t i, int64_t c) { sums[c] += x[i]; });
   return sums;
+}
+
+}  // namespace
+
+int64_t CountPerChannel(const Shape& shape) {
+  return shape[0] * ElementCount(Shape(shape.begin() + 2, shape.end()));
 }
 
 Array Centred(Array x, const Array& mean) {

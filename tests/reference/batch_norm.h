@@ -8,8 +8,6 @@ namespace pullback::reference {
 
 // The elements of one channel: N times the spatial size.
 int64_t CountPerChannel(const Shape& shape);
-// Adds up every axis but the channels'.
-Array SumByChannel(const Array& x);
 // x - mean, with a value for each channel.
 Array Centred(Array x, const Array& mean);
 

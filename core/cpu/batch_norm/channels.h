@@ -2,7 +2,6 @@
 #ifndef PULLBACK_CORE_CPU_BATCH_NORM_CHANNELS_H_
 #define PULLBACK_CORE_CPU_BATCH_NORM_CHANNELS_H_
 
-#include <cstdint>
 #include <span>
 
 #include "core/runtime/arena.h"

@@ -13,6 +13,7 @@
 #define HWY_TARGET_INCLUDE "core/cpu/batch_norm/kernels.cc"
 #include <hwy/foreach_target.h>
 
+#include "core/cpu/stream-inl.h"
 #include "core/cpu/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -244,8 +245,7 @@ HWY_INLINE void WriteStretch(Stored* out, int64_t length, bool bypasses_cache,
   auto* to = reinterpret_cast<Bits*>(out);
   int64_t i = 0;
   if (bypasses_cache && length >= kMinStreamedBytes / int64_t{sizeof(Stored)}) {
-    const auto head =
-        static_cast<int64_t>(-reinterpret_cast<uintptr_t>(out) % kCacheLine / sizeof(Stored));
+    const int64_t head = BytesToNextLine(out) / int64_t{sizeof(Stored)};
     for (; i < head; i += kStep) hn::StoreU(bits_at(i), d_bits, to + i);
     const int64_t end = length - (length - head) % kLine;
     for (i = head; i < end; i += kStep) hn::Stream(bits_at(i), d_bits, to + i);

@@ -12,6 +12,7 @@
 #include <hwy/foreach_target.h>
 
 #include "core/cpu/gemm/outer-inl.h"
+#include "core/cpu/stream-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pullback::cpu::HWY_NAMESPACE {
@@ -111,8 +112,7 @@ void StreamRow(const BlockProduct<T> block, const T* a, const T* b, T* c) {
   };
   // Only whole cache lines can be streamed.
   constexpr int64_t kLine = kCacheLine / sizeof(T);
-  const int64_t begin =
-      std::min<int64_t>(block.n, -reinterpret_cast<uintptr_t>(c) % kCacheLine / sizeof(T));
+  const int64_t begin = std::min(block.n, BytesToNextLine(c) / int64_t{sizeof(T)});
   const int64_t end = block.n - (block.n - begin) % kLine;
   write(0, begin);
   for (int64_t i = begin; i < end; i += kLanes<T>) hn::Stream(result(i, AllLanes{}), d, c + i);

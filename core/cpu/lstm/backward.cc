@@ -1,7 +1,7 @@
 // The backward pass, from the last layer down. Each step turns the gradients of h and c into those
 // of the gates and of the state before. After a block of steps, large products turn the gradients
-// of its gates into those of the weights and of the layer's input. A small LSTM has no blocks, but
-// groups of sequences, each of which one thread takes through all of that alone.
+// of its gates into those of the weights and of the layer's input. Small weights on many
+// sequences go in groups instead, each of which one thread takes through all of that alone.
 #include "core/cpu/lstm/backward.h"
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include "core/cpu/lstm/gradient_sum.h"
 #include "core/cpu/lstm/group_sums.h"
 #include "core/cpu/lstm/recurrence.h"
+#include "core/cpu/lstm/row_mover.h"
 #include "core/cpu/lstm/weights.h"
 #include "core/runtime/float_mode.h"
 
@@ -100,6 +101,7 @@ class BackwardPass {
     for (int64_t direction = 0; Cell& cell : cells) {
       cell = MakeCell(layer * sizes_.directions + direction);
       cell.grad_output = grad_output.From(0, direction++ * sizes_.state());
+      if (grad_input && recurrence_.groups() > 0) cell.w_ih = Pack(lstm_.params[cell.index].w_ih);
     }
     const bool needs_input = std::ranges::any_of(cells, [](const Cell& cell) {
       return cell.sums.w_ih.wanted() || cell.group_sums.wanted();
@@ -167,14 +169,15 @@ class BackwardPass {
     return dropped;
   }
 
+  Weights<T> Pack(const OptionalView& weights) const {
+    if (!weights) return {};
+    return Weights<T>(job_, weights->shape[0], weights->shape[1], Matrix::Of(*weights),
+                      recurrence_.packs_weights(), schedule_.most_block_rows());
+  }
+
   Cell MakeCell(int64_t index) const {
     const CellParams& params = lstm_.params[index];
     const CellParams& wanted = gradients_.params[index];
-    const auto packed = [&](const OptionalView& weights) {
-      if (!weights) return Weights<T>();
-      return Weights<T>(job_, weights->shape[0], weights->shape[1], Matrix::Of(*weights),
-                        recurrence_.packs_weights(), schedule_.most_block_rows());
-    };
     const auto block_for = [&](const OptionalView& gradient, int64_t width) {
       return gradient ? Allocate(schedule_.most_block_rows(), width) : Rows<T>{};
     };
@@ -185,8 +188,8 @@ class BackwardPass {
 
     Cell cell{};
     cell.index = index;
-    cell.w_hh = packed(params.w_hh);
-    cell.w_hr = packed(params.w_hr);
+    cell.w_hh = Pack(params.w_hh);
+    cell.w_hr = Pack(params.w_hr);
     cell.grad_h = Allocate(sizes_.batch, sizes_.state());
     cell.grad_c = Allocate(sizes_.batch, sizes_.hidden);
     cell.grad_m = params.w_hr ? Allocate(sizes_.batch, sizes_.hidden) : cell.grad_h;
@@ -194,7 +197,6 @@ class BackwardPass {
     cell.sums = {sum(wanted.w_ih), sum(wanted.w_hh), sum(wanted.b_ih), sum(wanted.b_hh),
                  sum(wanted.w_hr)};
     if (recurrence_.groups() > 0) {
-      cell.w_ih = packed(params.w_ih);
       cell.group_sums = {job_, sizes_, index / sizes_.directions, recurrence_, HasAny(wanted)};
       cell.grad_gates = cell.group_sums.grad_gates();
       cell.previous_h = cell.group_sums.previous_h();

@@ -7,7 +7,7 @@
 
 #include "core/cpu/lstm/cell.h"
 #include "core/cpu/lstm/recurrence.h"
-#include "core/cpu/lstm/rows.h"
+#include "core/cpu/lstm/row_mover.h"
 #include "core/cpu/lstm/saved.h"
 #include "core/cpu/lstm/weights.h"
 #include "core/problems/lstm.h"

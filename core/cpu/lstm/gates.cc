@@ -3,6 +3,7 @@
 
 #include "core/cpu/lstm/backward.h"
 #include "core/cpu/lstm/cell.h"
+#include "core/cpu/lstm/row_mover.h"
 #include "core/cpu/lstm/saved.h"
 
 namespace pullback::cpu {

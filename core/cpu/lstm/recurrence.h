@@ -70,8 +70,8 @@ class Recurrence {
     });
   }
 
-  // The backward pass of a small LSTM has no rounds. Its slices are groups, each of which sums its
-  // own part of the gradients; so they follow from the shape, and never from the threads.
+  // For small weights on many sequences, the backward pass has no rounds. Its slices are groups,
+  // each of which sums its own part of the gradients; so they follow from the shape alone.
   int64_t groups() const { return groups_; }  // 0 if the pass runs in rounds.
   const Team& group_team() const { return slice_team_; }
   int64_t MostSlotsOfAGroup() const;

@@ -6,6 +6,7 @@
 
 #include "core/cpu/lstm/rows.h"
 #include "core/cpu/lstm/schedule.h"
+#include "core/runtime/job.h"
 
 namespace pullback::cpu {
 

@@ -1,6 +1,7 @@
 #include "core/cpu/lstm/weights.h"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "core/cpu/cache.h"
 #include "core/cpu/gemm/gemm.h"

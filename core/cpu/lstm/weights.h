@@ -2,6 +2,7 @@
 #define PULLBACK_CORE_CPU_LSTM_WEIGHTS_H_
 
 #include <cstdint>
+#include <span>
 
 #include "core/cpu/gemm/kernels.h"
 #include "core/cpu/lstm/rows.h"

@@ -22,7 +22,7 @@ constexpr int64_t kColumnGrain = 64;
 constexpr double kBytesPerNanosecond = 20;
 
 // A call that moves more than this pushes its own result out of most last-level caches.
-constexpr int64_t kStreamBytes = 24 << 20;
+constexpr int64_t kStreamedTrafficBytes = 24 << 20;
 
 // The first byte of line number `index`.
 std::byte* LineOf(const View& view, int64_t index) {
@@ -85,7 +85,7 @@ void ForEachStrip(Job& job, Direction direction, const Lines& lines,
                 .rows = forward ? Part(to.shape[axis], row_parts, row_part)
                                 : PartOfRuns(lines.runs, row_parts, row_part),
                 .runs = lines.runs,
-                .stream = bytes > kStreamBytes};
+                .stream = bytes > kStreamedTrafficBytes};
     if (strip.columns == 0) return;
     for (int64_t index = group.begin; index < group.end; ++index) {
       const std::byte* line = LineOf(from, index);

@@ -1,4 +1,4 @@
-#include "core/cpu/lstm/rows.h"
+#include "core/cpu/lstm/row_mover.h"
 
 #include <algorithm>
 

@@ -47,8 +47,7 @@ typedef enum cann_counter {
   CANN_CALLS = 6,            /* All but aclGetRecentErrMsg. */
   CANN_SYNCHRONISATIONS = 7, /* aclrtSynchronize*, and aclrtMemcpyAsync with ordinary memory. */
   CANN_MALLOCS = 8,          /* aclrtMalloc and aclrtMallocHost. */
-  CANN_BYTES_TO_HOST = 9,
-  CANN_BYTES_TO_DEVICE = 10
+  CANN_BYTES_TO_HOST = 9
 } cann_counter;
 
 int64_t cann_count(cann_counter counter);

@@ -27,7 +27,7 @@ void Require(bool holds, const char* rule, Status status = kInvalidArgument);
 
 struct Ledger {
   std::mutex mutex;
-  std::array<int64_t, CANN_BYTES_TO_DEVICE + 1> counts{};
+  std::array<int64_t, CANN_BYTES_TO_HOST + 1> counts{};
   std::string violations;
   std::string launches;
   int64_t call_to_fail = 0;

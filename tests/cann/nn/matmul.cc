@@ -49,20 +49,8 @@ Work Matmul(const Tensor& a, const Tensor& b, const Tensor& out, CubeMath math) 
           "cubeMathType=" + std::to_string(math)};
 }
 
-Work Mm(const Tensor& a, const Tensor& b, const Tensor& out, CubeMath math) {
-  Require(a.rank() == 2 && b.rank() == 2, "ranks must be 2");
-  return Matmul(a, b, out, math);
-}
-
-Work BatchMatMul(const Tensor& a, const Tensor& b, const Tensor& out, CubeMath math) {
-  Require(a.rank() == 3 && b.rank() == 3, "ranks must be 3");
-  return Matmul(a, b, out, math);
-}
-
 }  // namespace
 
 CANN_OPERATOR(Matmul);
-CANN_OPERATOR(Mm);
-CANN_OPERATOR(BatchMatMul);
 
 }  // namespace pullback::cann

@@ -6,22 +6,20 @@
 namespace pullback::cann {
 namespace {
 
-using Axis = std::optional<int>;
-
 // One slice of the input for each count, and the sum of the counts in the output.
 struct Extents {
-  Axis axis;
+  int axis;
   int64_t slices;
   int64_t total;
 };
 
-Extents Measure(const Tensor& input, std::optional<int64_t> dim, const Tensor& repeated) {
+Extents Measure(const Tensor& input, int64_t dim, const Tensor& repeated) {
   RequireKernel(Posed().chip != Chip::kFirstGeneration);
   Require(repeated.dtype == input.dtype, "the input and the output must have one dtype");
-  Shape shape = dim ? input.shape : Shape{input.size()};
-  const auto axis = static_cast<int>(WrapAxis(dim.value_or(0), std::ssize(shape)));
+  Shape shape = input.shape;
+  const auto axis = static_cast<int>(WrapAxis(dim, std::ssize(shape)));
   Require(repeated.shape.size() == shape.size(), "the output has the wrong rank");
-  const Extents extents{dim ? Axis(axis) : std::nullopt, shape[axis], repeated.shape[axis]};
+  const Extents extents{axis, shape[axis], repeated.shape[axis]};
   shape[axis] = extents.total;
   Require(repeated.shape == shape, "the output has the wrong shape");
   return extents;
@@ -45,8 +43,7 @@ reference::Repetition Repetition(const Shape& input, const Extents& extents, con
   return {input, counts, extents.axis};
 }
 
-Extents MeasureForward(const Tensor& self, std::optional<int64_t> dim, int64_t output_size,
-                       const Tensor& out) {
+Extents MeasureForward(const Tensor& self, int64_t dim, int64_t output_size, const Tensor& out) {
   Require(self.IsFloat() || self.IsAnyOf({kInt8, kInt16, kInt32, kInt64, kUInt8, kBool}),
           "the dtype is not supported");
   const Extents extents = Measure(self, dim, out);
@@ -54,41 +51,19 @@ Extents MeasureForward(const Tensor& self, std::optional<int64_t> dim, int64_t o
   return extents;
 }
 
-Work ByTensor(const Tensor& self, const Tensor& repeats, const Extents& extents,
-              const Tensor& out) {
+Work RepeatInterleaveWithDim(const Tensor& self, const Tensor& repeats, int64_t dim, int64_t size,
+                             const Tensor& out) {
+  const Extents extents = MeasureForward(self, dim, size, out);
   RequireCounts(repeats, extents.slices);
   return {
       [=] { out.Gather(self, RepeatSources(Repetition(self.shape, extents, repeats.Read()))); }};
 }
 
-Work ByNumber(const Tensor& self, int64_t repeats, const Extents& extents, const Tensor& out) {
-  const auto repetition = Repetition(self.shape, extents, {{}, {static_cast<double>(repeats)}});
-  return {[=] { out.Gather(self, RepeatSources(repetition)); }};
-}
-
-Work RepeatInterleave(const Tensor& self, const Tensor& repeats, int64_t size, const Tensor& out) {
-  return ByTensor(self, repeats, MeasureForward(self, {}, size, out), out);
-}
-
-Work RepeatInterleaveWithDim(const Tensor& self, const Tensor& repeats, int64_t dim, int64_t size,
-                             const Tensor& out) {
-  return ByTensor(self, repeats, MeasureForward(self, dim, size, out), out);
-}
-
-Work RepeatInterleaveInt(const Tensor& self, int64_t repeats, int64_t size, const Tensor& out) {
-  return ByNumber(self, repeats, MeasureForward(self, {}, size, out), out);
-}
-
 Work RepeatInterleaveIntWithDim(const Tensor& self, int64_t repeats, int64_t dim, int64_t size,
                                 const Tensor& out) {
-  return ByNumber(self, repeats, MeasureForward(self, dim, size, out), out);
-}
-
-Work RepeatInterleaveTensor(const Tensor& repeats, int64_t size, const Tensor& out) {
-  const Extents extents = MeasureForward(repeats, 0, size, out);
-  RequireCounts(repeats, extents.slices);
-  Require(size <= 1 << 22, "outputSize must be at most 2^22");
-  return {[=] { out.Write(RepeatSources(Repetition(repeats.shape, extents, repeats.Read()))); }};
+  const Extents extents = MeasureForward(self, dim, size, out);
+  const auto repetition = Repetition(self.shape, extents, {{}, {static_cast<double>(repeats)}});
+  return {[=] { out.Gather(self, RepeatSources(repetition)); }};
 }
 
 Work RepeatInterleaveGrad(const Tensor& grad, const Tensor& repeats, int64_t axis,
@@ -108,11 +83,8 @@ Work RepeatInterleaveGrad(const Tensor& grad, const Tensor& repeats, int64_t axi
 
 }  // namespace
 
-CANN_OPERATOR(RepeatInterleave);
 CANN_OPERATOR(RepeatInterleaveWithDim);
-CANN_OPERATOR(RepeatInterleaveInt);
 CANN_OPERATOR(RepeatInterleaveIntWithDim);
-CANN_OPERATOR(RepeatInterleaveTensor);
 CANN_OPERATOR(RepeatInterleaveGrad);
 
 }  // namespace pullback::cann

@@ -48,14 +48,8 @@ void SetDevice(int32_t device) {
   ThreadContext() = RetainContext(device).handle;
 }
 
-void GetDevice(int32_t* device) {
-  if (DeviceOf(ThreadContext()) == kHost) Decline(kNoContext, "the thread has no context");
-  *device = CurrentDevice();
-}
-
 void GetCurrentContext(void** context) {
-  int32_t device = 0;
-  GetDevice(&device);
+  if (DeviceOf(ThreadContext()) == kHost) Decline(kNoContext, "the thread has no context");
   *context = ThreadContext();
 }
 
@@ -73,7 +67,6 @@ CANN_EXPORT(aclsysGetVersionNum, GetVersion);
 CANN_EXPORT(aclrtGetSocName, GetSocName);
 CANN_EXPORT(aclrtGetDeviceCount, GetDeviceCount);
 CANN_EXPORT(aclrtSetDevice, SetDevice);
-CANN_EXPORT(aclrtGetDevice, GetDevice);
 CANN_EXPORT_CLEANUP(aclrtResetDevice, ReleaseContext);
 CANN_EXPORT(aclrtGetCurrentContext, GetCurrentContext);
 CANN_EXPORT(aclrtSetCurrentContext, SetCurrentContext);

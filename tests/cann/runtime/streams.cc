@@ -95,14 +95,6 @@ void WaitEvent(void* stream, void* handle) {
                                  [event] { event.stream->RunUntil(event.position); });
 }
 
-void SynchronizeEvent(void* handle) {
-  const Event& event = FindEvent(handle);
-  Count(CANN_SYNCHRONISATIONS);
-  if (!event.stream) return;
-  event.stream->RunUntil(event.position);
-  event.stream->ReportFault();
-}
-
 void QueryEvent(void* handle, int32_t* is_complete) {
   const Event& event = FindEvent(handle);
   *is_complete = !event.stream || event.stream->HasReached(event.position) ? 1 : 0;
@@ -119,7 +111,6 @@ CANN_EXPORT(aclrtCreateEventExWithFlag, CreateEventWithFlags);
 CANN_EXPORT_CLEANUP(aclrtDestroyEvent, DestroyEvent);
 CANN_EXPORT(aclrtRecordEvent, RecordEvent);
 CANN_EXPORT(aclrtStreamWaitEvent, WaitEvent);
-CANN_EXPORT_CLEANUP(aclrtSynchronizeEvent, SynchronizeEvent);
 CANN_EXPORT(aclrtQueryEventStatus, QueryEvent);
 
 }  // namespace pullback::cann

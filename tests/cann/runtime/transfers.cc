@@ -53,7 +53,6 @@ Transfer PlanTransfer(void* to, size_t limit, const void* from, size_t count, Co
               transfer.from.bytes + count <= transfer.to.bytes,
           "the ranges overlap", kInvalidParameter);
   if (transfer.kind() == kDeviceToHost) Count(CANN_BYTES_TO_HOST, count);
-  if (transfer.kind() == kHostToDevice) Count(CANN_BYTES_TO_DEVICE, count);
   return transfer;
 }
 

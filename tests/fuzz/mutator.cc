@@ -30,11 +30,11 @@ void Mutator::Spoil(const Arguments& arguments) {
     if (random_.Chance(0.25)) {
       random_.Pick(settings)();
     } else if (!counts.empty() && random_.Chance(0.15)) {
-      const Tensor& tensor = *random_.Pick(counts);
+      Tensor& tensor = *random_.Pick(counts);
       Array values = tensor ? tensor.values() : Array();
       if (values.size() == 0) continue;
       values[random_.Integer(0, values.size() - 1)] = static_cast<double>(AnyInteger());
-      *random_.Pick(counts) = Input(kInt64, values);
+      tensor = Input(kInt64, values);
     } else if (Tensor& victim = *random_.Pick(tensors); victim && random_.Chance(0.85)) {
       victim = Spoiled(victim);
     } else {
@@ -56,6 +56,7 @@ Tensor Mutator::Spoiled(const Tensor& tensor) {
   return Remade(tensor, dtype, shape, layout);
 }
 
+// Unlike the faults of the refusal tests, none of these can widen the memory that is addressed.
 Tensor Mutator::Malformed(const Tensor& tensor) {
   const int64_t field = random_.Integer(0, 6);
   const int64_t choice = random_.Integer(0, 2);

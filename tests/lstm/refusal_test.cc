@@ -15,10 +15,10 @@ struct Fixture : LstmCall {
   }
 
   std::vector<NamedTensor> ForwardOutputs() { return {{"y", &y}, {"hy", &hy}, {"cy", &cy}}; }
-  std::vector<NamedTensor> Grads() {
+  std::vector<NamedTensor> IncomingGradients() {
     return {{"grad_y", &grad_y}, {"grad_hy", &grad_hy}, {"grad_cy", &grad_cy}};
   }
-  std::vector<NamedTensor> Gradients() {
+  std::vector<NamedTensor> BackwardOutputs() {
     return {{"grad_x", &grad_x},
             {"grad_h0", &grad_h0},
             {"grad_c0", &grad_c0},
@@ -64,11 +64,12 @@ BOOST_AUTO_TEST_CASE(malformed_tensors) {
   ExpectCommonRefusals("lstm", {input, param, {"h0", &h0}, {"c0", &c0}}, ForwardOutputs(),
                        Forward());
   ExpectCommonRefusals("lstm", {param}, {{"tape", &tape}}, Forward());
-  ExpectCommonRefusals("lstm_backward", {input, param, {"tape", &tape}}, Gradients(), Backward());
-  ExpectCommonRefusals("lstm_backward", Grads(), Gradients(), Backward());
+  ExpectCommonRefusals("lstm_backward", {input, param, {"tape", &tape}}, BackwardOutputs(),
+                       Backward());
+  ExpectCommonRefusals("lstm_backward", IncomingGradients(), BackwardOutputs(), Backward());
   ExpectCommonRefusals("lstm_gates", {{"tape", &tape}}, {gate}, Gates());
   ExpectCommonRefusals("lstm_backward_from_gates", {gate, input, param, {"h0", &h0}, {"c0", &c0}},
-                       Gradients(), BackwardFromGates());
+                       BackwardOutputs(), BackwardFromGates());
 }
 
 BOOST_AUTO_TEST_CASE(mismatched_tensors) {
@@ -80,9 +81,9 @@ BOOST_AUTO_TEST_CASE(mismatched_tensors) {
   const std::vector<NamedTensor> some_gates = {{"gates[0]", gates.data()}, {"gates[6]", &gates[6]}};
   for (const auto& tensors : {inputs, ForwardOutputs()})
     ExpectMismatchesRefused("lstm", Forward(), tensors);
-  for (const auto& tensors : {Grads(), Gradients()})
+  for (const auto& tensors : {IncomingGradients(), BackwardOutputs()})
     ExpectMismatchesRefused("lstm_backward", Backward(), tensors);
-  for (const auto& tensors : {inputs, some_gates, Grads(), Gradients()}) {
+  for (const auto& tensors : {inputs, some_gates, IncomingGradients(), BackwardOutputs()}) {
     ExpectMismatchesRefused("lstm_backward_from_gates", BackwardFromGates(), tensors);
   }
   ExpectMismatchesRefused("lstm_gates", Gates(), some_gates);

@@ -1,9 +1,10 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
-DIGITS = Path(__file__).parents[2] / "examples" / "python" / "digits.py"
+from support import ROOT
+
+DIGITS = ROOT / "examples" / "python" / "digits.py"
 
 
 def test_the_demo_learns_to_read_digits():

@@ -313,13 +313,21 @@ def test_a_missing_or_foreign_tape_is_refused():
             pullback.lstm_backward(TOY_X, None, None, TOY_X, TOY, wrong)
 
 
-@pytest.mark.parametrize("dtype", ["float16", np.float32, np.dtype("float64"), torch.bfloat16])
+@pytest.mark.parametrize(
+    ("dtype", "name"),
+    [
+        ("float16", "float16"),
+        (np.float32, "float32"),
+        (np.dtype("float64"), "float64"),
+        (torch.bfloat16, "bfloat16"),
+    ],
+)
 @pytest.mark.parametrize("options", [{}, {"bias": False, "bidirectional": True, "proj_size": 5}])
-def test_init_makes_the_parameters_of_a_module(dtype, options):
+def test_init_makes_the_parameters_of_a_module(dtype, name, options):
     module = torch.nn.LSTM(7, 16, num_layers=2, **options)
     params = pullback.lstm_init(7, 16, num_layers=2, dtype=dtype, seed=1, **options)
     assert [p.shape for p in params] == [p.shape for p in module.parameters()]
-    assert all(isinstance(p, pullback.Tensor) and p.dtype in str(dtype) for p in params)
+    assert all(isinstance(p, pullback.Tensor) and p.dtype == name for p in params)
     values = torch.cat([wide(p).ravel() for p in params])
     assert -0.25 <= values.min() < -0.24 and 0.24 < values.max() <= 0.25
 

@@ -47,6 +47,7 @@ std::vector<Fault> FaultsOf(const Tensor& tensor) {
       {"too many elements", Resize({int64_t{1} << 32, int64_t{1} << 32})},
       {"too large an offset", [](DLTensor& t) { t.byte_offset = UINT64_MAX - 63; }},
       {"vector lanes", [](DLTensor& t) { t.dtype.lanes = 4; }},
+      {"no lanes", [](DLTensor& t) { t.dtype.lanes = 0; }},
       {"a part of a byte", [](DLTensor& t) { t.dtype.bits = 4; }},
       {"a CUDA device", [](DLTensor& t) { t.device.device_type = kDLCUDA; }, PBK_UNSUPPORTED},
   };

@@ -49,7 +49,8 @@ func main() {
 			fmt.Println(loss)
 		case 1000, 100_000:
 			fmt.Println(residentMiB())
-			options, params = nil, must(ctx.LSTMInit(2, 4, nil)) // A smaller model, to keep this quick.
+			// A smaller model, to keep this quick.
+			options, params = &pullback.LSTMOptions{Lengths: options.Lengths}, must(ctx.LSTMInit(2, 4, nil))
 		}
 	}
 }

@@ -18,7 +18,7 @@ type LSTMState struct {
 }
 
 // A Tape is what [Context.LSTM] saves for the backward pass, which may read it any number of times.
-// The zero Tape is ready for use, and a used one is reused for as long as its size fits.
+// The zero Tape is ready for use, and a used one is reused while its size stays the same.
 type Tape struct {
 	// Buffer is 1-D and uint8. Its contents are valid only for this build on this machine.
 	Buffer Tensor

@@ -14,7 +14,7 @@ import (
 
 // Zeros returns a row-major tensor of zeros on the CPU or on the context's NPU.
 func (c *Context) Zeros(device Device, dtype DType, shape ...int) (*Tensor, error) {
-	k := c.begin("Zeros", Accumulate)
+	k := c.begin("Zeros", Accumulate) // A new result that is to be added to starts as zeros.
 	t := new(Tensor)
 	k.allocateFor("the result", t, Tensor{shape: convert[int64](shape), dtype: dtype, device: device})
 	if err := k.run(func() *capi.Error { return nil }); err != nil {

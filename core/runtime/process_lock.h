@@ -5,7 +5,7 @@
 
 namespace pullback {
 
-// The library's one lock, for short changes to what threads share: the pool's roster, the block
+// The one process-wide lock, for short changes to what threads share: the pool's roster, the block
 // cache, idle arenas. There is only one so that fork can hold it, and a child finds all of those
 // whole. It is not recursive.
 [[nodiscard]] std::unique_lock<std::mutex> LockProcess();

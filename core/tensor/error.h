@@ -1,4 +1,4 @@
-// How the core refuses a call. Only the guard in capi catches what is thrown here.
+// How the core refuses a call. The guard in capi turns what is thrown here into a pbk_error.
 #ifndef PULLBACK_CORE_TENSOR_ERROR_H_
 #define PULLBACK_CORE_TENSOR_ERROR_H_
 

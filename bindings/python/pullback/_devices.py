@@ -22,7 +22,10 @@ class Npu:
 
 
 def npus() -> list[Npu]:
-    """Loads CANN and lists its NPUs. If there is none, a `DeviceError` says what is missing."""
+    """Loads CANN and lists its NPUs. If there is none, a `DeviceError` says what is missing.
+
+    The NPU back end has run only against a stand-in for CANN.
+    """
     count, chip, number = _native.pbk_npu_query()
     release = -(-number // 1000)  # A pre-release has a number just below its release's.
     version = f"{release // 10000}.{release // 100 % 100}.{release % 100}" if number else None

@@ -11,7 +11,8 @@
  *   Ownership  Tensors are borrowed. On an NPU their data must live until the stream has run.
  *   Threads    Any number may call at once, on one context or several.
  *   Returns    NULL on success, otherwise an error for the caller to pass to pbk_error_destroy.
- *              A refused call writes nothing. The library never prints, aborts or throws.
+ *              A refused call writes nothing. The library never aborts or throws, and prints only
+ *              under PULLBACK_VERBOSE=1.
  *
  * pbk_<op>_infer takes an op's inputs, whose data may be NULL, and describes the outputs to
  * allocate. A NULL spec is skipped.
@@ -109,7 +110,7 @@ PBK_API int32_t pbk_context_threads(const pbk_context* context);
 PBK_API const char* pbk_context_isa(const pbk_context* context);
 
 /* Returns to the system the context's idle scratch memory, and the process-wide cache of blocks
- * that destroyed tensors left behind. Both are bounded without this call. Waits for NPU work. */
+ * that destroyed tensors left behind. On the host, both are bounded anyway. Waits for NPU work. */
 PBK_API pbk_error* pbk_context_release_memory(pbk_context* context);
 
 /* ---- Ascend NPUs -----------------------------------------------------------------------------
@@ -151,7 +152,8 @@ typedef struct pbk_tensor_spec {
 /* A share in memory that the library allocated or imported. */
 typedef struct pbk_tensor pbk_tensor;
 
-/* Allocates uninitialised memory, aligned to 64 bytes. Strides that are all 0 mean row-major. */
+/* Allocates uninitialised memory on the spec's device, whichever NPU the context serves, aligned
+ * to 64 bytes. Strides that are all 0 mean row-major. */
 PBK_API pbk_error* pbk_tensor_create(pbk_context* context, const pbk_tensor_spec* spec,
                                      pbk_tensor** out);
 

@@ -13,7 +13,7 @@ public record Device(int type, int index) {
   private static final int EXTENSION = 12;
   private static final int ASCEND = 21;
 
-  /** Returns the Ascend NPU of that index. */
+  /** Returns the Ascend NPU of that index. Its back end has run only against a stand-in for CANN. */
   public static Device npu(int index) {
     return new Device(EXTENSION, index);
   }

@@ -72,13 +72,17 @@ namespace java = pullback::java;
 // HOLDER keeps what the argument points to, until the wrapper returns.
 %define %held(TYPE, JNI, JAVA, HOLDER)
 %java_type(TYPE, JNI, JAVA)
-%typemap(in) TYPE (HOLDER holder) "$1 = const_cast<$1_ltype>(holder.Take(jenv, $input));"
+%typemap(in) TYPE (HOLDER holder) {
+  const auto take = [&] { $1 = const_cast<$1_ltype>(holder.Take(jenv, $input)); };
+  if (!java::HasMemoryFor(jenv, take)) return $null;
+}
 %enddef
 
 %define %held_list(TYPES, JNI, JAVA, HOLDER)
 %java_type(TYPES, JNI, JAVA)
 %typemap(in) TYPES (HOLDER holder) {
-  $1 = const_cast<$1_ltype>(holder.Take(jenv, $input));
+  const auto take = [&] { $1 = const_cast<$1_ltype>(holder.Take(jenv, $input)); };
+  if (!java::HasMemoryFor(jenv, take)) return $null;
   $2 = holder.size();
 }
 %enddef

@@ -5,10 +5,25 @@
 #include <jni.h>
 #include <pullback/pullback.h>
 
+#include <new>
+
 namespace pullback::java {
 
 // True if there is no error. Otherwise destroys it, and leaves an exception pending.
 bool Check(JNIEnv* env, pbk_error* error);
+
+// Runs `convert`, and says whether it found its memory. If not, an exception is pending.
+template <class Convert>
+bool HasMemoryFor(JNIEnv* env, const Convert& convert) {
+  try {
+    convert();
+    return true;
+  } catch (const std::bad_alloc&) {
+    jclass type = env->FindClass("java/lang/OutOfMemoryError");
+    if (type != nullptr) env->ThrowNew(type, "no native memory for the arguments of a call");
+    return false;
+  }
+}
 
 inline jlong AddressOf(JNIEnv* env, jobject buffer) {
   return reinterpret_cast<jlong>(env->GetDirectBufferAddress(buffer));

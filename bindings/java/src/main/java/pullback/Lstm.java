@@ -88,6 +88,9 @@ public final class Lstm {
     }
   }
 
+  // Roughly what describes one tensor, apart from its elements.
+  private static final long BYTES_PER_PARAM = 512;
+
   private Lstm() {}
 
   /** Returns parameters on the host, uniform within {@code 1 / sqrt(H)} of zero as in PyTorch. */
@@ -97,8 +100,12 @@ public final class Lstm {
       long[] count = {0};
       Native.pbk_lstm_init_infer(
           call.context(context), inputSize, hiddenSize, options.fields(), new long[0][], count);
+      long most = Math.min(Runtime.getRuntime().maxMemory() / BYTES_PER_PARAM, Integer.MAX_VALUE);
+      if (count[0] > most) {
+        throw new OutOfMemoryError("lstm_init: " + count[0] + " parameters would not fit the heap");
+      }
       Native.pbk_lstm_init_infer(call.context(context), inputSize, hiddenSize, options.fields(),
-          call.specs(Math.toIntExact(count[0])), count);
+          call.specs((int) count[0]), count);
       List<Tensor> out = call.allocateAll(context, 0);
       init(context, inputSize, hiddenSize, options, out);
       return out;

@@ -85,4 +85,14 @@ class OpsTest extends WithContext {
           }
         }).code());
   }
+
+  @Test
+  void anAbsurdNumberOfLayersIsRefusedAtOnce() {
+    for (int layers : new int[] {100_000_000, Integer.MAX_VALUE}) {
+      LstmInitOptions options = LstmInitOptions.builder().numLayers(layers).build();
+      Error error = assertThrows(OutOfMemoryError.class, () -> Lstm.init(context, 1, 1, options));
+      assertEquals("lstm_init: " + 4L * layers + " parameters would not fit the heap",
+          error.getMessage());
+    }
+  }
 }

@@ -103,6 +103,15 @@ def test_one_compilation_serves_all_lengths(backend, dropout):
     assert model.norm.num_batches_tracked == 10
 
 
+def test_compiled_autograd_traces_the_lstm_whole():
+    lstm, x = pt.LSTM(2, 4), leaf(3, 2, 2)
+    (expected,) = torch.autograd.grad(lstm(x)[0].sum(), x)
+    loss = lstm(x)[0].sum()
+    with torch._dynamo.compiled_autograd._enable(torch.compile(backend="eager", fullgraph=True)):
+        loss.backward()
+    assert_close(x.grad, expected)
+
+
 def test_one_compilation_serves_all_packed_batches():
     lstm = pt.LSTM(2, 4)
     compiled = torch.compile(lstm, backend="aot_eager", fullgraph=True, dynamic=True)

@@ -24,16 +24,15 @@ _INPUTS = (
     " Tensor? batch_sizes, Tensor? lengths, Tensor? resets, Tensor? seed,"
     " int num_layers, bool bidirectional, bool batch_first, float dropout"
 )
+_library = torch.library.Library("pullback", "FRAGMENT")
 # `release` is unused. It keys torch.compile's cache on disk, which holds the size of the tape.
-torch.library.define(
-    "pullback::lstm",
-    f"(bool keep_tape, str release, {_INPUTS}) -> (Tensor, Tensor, Tensor, Tensor)",
+_library.define(
+    f"lstm(bool keep_tape, str release, {_INPUTS}) -> (Tensor, Tensor, Tensor, Tensor)",
     tags=[torch.Tag.pt2_compliant_tag],
 )
 # The tape holds h0 and c0. They come again so that autograd knows what the results depend on.
-torch.library.define(
-    "pullback::lstm_backward",
-    "(Tensor? grad_y, Tensor? grad_hy, Tensor? grad_cy, bool[] mask, Tensor tape,"
+_library.define(
+    "lstm_backward(Tensor? grad_y, Tensor? grad_hy, Tensor? grad_cy, bool[] mask, Tensor tape,"
     f" {_INPUTS}) -> (Tensor, Tensor, Tensor, Tensor[])",
     tags=[torch.Tag.pt2_compliant_tag],
 )
@@ -154,14 +153,18 @@ def _fake_backward(*arguments: Any) -> tuple[Any, ...]:
     )
 
 
+def _unrecorded_forward(keys: torch.DispatchKeySet, *arguments: Any) -> Any:
+    with below_autograd():
+        return lstm.redispatch(keys & torch._C._after_autograd_keyset, *arguments)
+
+
 class LstmFunction(torch.autograd.Function):
     """Autograd sees only tensors that are arguments themselves, so the list is spread out."""
 
     @staticmethod
-    def forward(ctx: Any, head: tuple[bool, str], options: tuple[Any, ...], *tensors: Any) -> Any:
+    def forward(ctx: Any, head: tuple[Any, ...], options: tuple[Any, ...], *tensors: Any) -> Any:
         x, h0, c0, *params = tensors
-        with below_autograd():
-            outputs = lstm(*head, x, h0, c0, params, *options)
+        outputs = _unrecorded_forward(*head, x, h0, c0, params, *options)
         ctx.save_for_backward(outputs[-1], *options[:4], *tensors)
         ctx.settings = options[4:]
         ctx.set_materialize_grads(False)
@@ -173,8 +176,9 @@ class LstmFunction(torch.autograd.Function):
         options = (batch_sizes, lengths, resets, seed, *ctx.settings)
         _, _, want_x, want_h0, want_c0, *want_params = ctx.needs_input_grad
         mask = [want_x, want_h0 or want_c0, any(want_params)]
-        # Autograd has a part in this call only under create_graph.
-        with nullcontext() if torch.is_grad_enabled() else below_autograd():
+        # Only create_graph needs autograd's pass, but compiled autograd cannot trace the guard.
+        is_traced = torch.is_grad_enabled() or torch.compiler.is_compiling()
+        with nullcontext() if is_traced else below_autograd():
             grad_x, grad_h0, grad_c0, grad_params = _lstm_backward(
                 *grads[:3], mask, tape, x, h0, c0, params, *options
             )
@@ -188,18 +192,17 @@ class LstmFunction(torch.autograd.Function):
         )
 
 
-def _recorded_forward(*arguments: Any) -> Any:
+def _recorded_forward(keys: torch.DispatchKeySet, *arguments: Any) -> Any:
     keep_tape, release, x, h0, c0, params, *options = arguments
     if torch.is_grad_enabled() and torch._C._any_requires_grad(*arguments):
         apply: Any = LstmFunction.apply
-        return apply((keep_tape, release), tuple(options), x, h0, c0, *params)
-    with below_autograd():
-        return lstm(*arguments)
+        return apply((keys, keep_tape, release), tuple(options), x, h0, c0, *params)
+    return _unrecorded_forward(keys, *arguments)
 
 
 torch.library.register_kernel(lstm, None, _forward)
 torch.library.register_fake(lstm, _fake_forward)
-torch.library.impl("pullback::lstm", "Autograd", _disable_dynamo(_recorded_forward))
+_library.impl("lstm", _disable_dynamo(_recorded_forward), "Autograd", with_keyset=True)
 torch.library.register_kernel(_lstm_backward, None, _backward)
 torch.library.register_fake(_lstm_backward, _fake_backward)
 refuse_second_derivative(_lstm_backward, "LSTM")

@@ -64,14 +64,14 @@ BOOST_AUTO_TEST_CASE(thousands_of_rows) {
   }
 }
 
-// A small LSTM on 32 sequences and 2048 rows or more sums its gradients in groups of sequences.
+// A small LSTM on 32 sequences and 1024 rows or more sums its gradients in groups of sequences.
 BOOST_AUTO_TEST_CASE(groups_of_sequences) {
   Random random(0);
   CheckLstm({64, 32, 2, 33}, ForEachIsa);
   CheckLstm({64, 32, 2, 17, kFloat64}, ForEachIsa);
   CheckLstm({.steps = 4, .batch = 1100, .accumulate = true}, ForEachIsa);
   for (const DLDataType dtype : {kFloat32, kBFloat16}) {
-    LstmCase config{.steps = 60, .batch = 110, .dtype = dtype, .layers = 2, .dropout = 0.2};
+    LstmCase config{.steps = 60, .batch = 150, .dtype = dtype, .layers = 2, .dropout = 0.2};
     config.lengths = DrawLengths(random, config.steps, config.batch, false);
     config.resets = config.accumulate = true;
     CheckLstm(config, ForEachIsa);
@@ -108,27 +108,27 @@ BOOST_AUTO_TEST_CASE(nothing_to_compute) {
   }
 }
 
-void CheckEachGradientAlone(const LstmCase& config) {
+void CheckEachGradientAlone(const LstmCase& config, Targets targets) {
   const LstmCall all = MakeLstm(config);
   LstmCall none = all;
   none.grad_x = none.grad_h0 = none.grad_c0 = {};
   none.grad_params.assign(all.params.size(), {});
-  CheckLstm(none, ForEachIsa);
+  CheckLstm(none, targets);
   for (Tensor LstmCall::* output : {&LstmCall::grad_x, &LstmCall::grad_h0, &LstmCall::grad_c0}) {
     LstmCall one = none;
     one.*output = all.*output;
-    CheckLstm(one, ForEachIsa);
+    CheckLstm(one, targets);
   }
   for (size_t i = 0; i < all.params.size(); ++i) {
     LstmCall one = none;
     one.grad_params[i] = all.grad_params[i];
-    CheckLstm(one, ForEachIsa);
+    CheckLstm(one, targets);
   }
 }
 
 BOOST_AUTO_TEST_CASE(each_gradient_alone) {
-  CheckEachGradientAlone({.layers = 2, .bidirectional = true, .projection = 3});
-  CheckEachGradientAlone({.steps = 64, .batch = 32, .layers = 2});
+  CheckEachGradientAlone({.layers = 2, .bidirectional = true, .projection = 3}, ForEachIsa);
+  CheckEachGradientAlone({.steps = 32, .batch = 32}, ForEachTarget);
 }
 
 BOOST_AUTO_TEST_CASE(dropout_is_off_outside_training_and_needs_no_seed) {
@@ -147,26 +147,28 @@ BOOST_AUTO_TEST_CASE(random_large_calls) {
 
 BOOST_AUTO_TEST_CASE(same_bits_on_any_threads, *CpuOnly("an NPU uses none of the threads")) {
   Random random(0);
-  const std::vector<LstmCase> cases = {{12, 37, 50, 70, kFloat32, 2, true},
-                                       {6, 1, 40, 400},
-                                       {40, 33, 20, 40, kBFloat16},
-                                       {70, 67, 3, 32, kFloat32, 1, true},
-                                       {.steps = 9,
-                                        .batch = 50,
-                                        .hidden = 90,
-                                        .layers = 2,
-                                        .projection = 40,
-                                        .dropout = 0.5,
-                                        .lengths = DrawLengths(random, 9, 50, false),
-                                        .resets = true},
-                                       {.steps = 20,
-                                        .batch = 30,
-                                        .hidden = 64,
-                                        .dtype = kFloat64,
-                                        .bidirectional = true,
-                                        .lengths = DrawLengths(random, 20, 30, true),
-                                        .packed = true,
-                                        .accumulate = true}};
+  const std::vector<LstmCase> cases = {
+      {12, 37, 50, 70, kFloat32, 2, true},
+      {6, 1, 40, 400},
+      {40, 33, 20, 40, kBFloat16},
+      {50, 35, 3, 90, kFloat32, 1, true},
+      {.steps = 50, .batch = 140, .layers = 2, .lengths = DrawLengths(random, 50, 140, false)},
+      {.steps = 9,
+       .batch = 50,
+       .hidden = 90,
+       .layers = 2,
+       .projection = 40,
+       .dropout = 0.5,
+       .lengths = DrawLengths(random, 9, 50, false),
+       .resets = true},
+      {.steps = 20,
+       .batch = 30,
+       .hidden = 64,
+       .dtype = kFloat64,
+       .bidirectional = true,
+       .lengths = DrawLengths(random, 20, 30, true),
+       .packed = true,
+       .accumulate = true}};
   for (const LstmCase& config : cases) {
     BOOST_TEST_CONTEXT("hidden size " << config.hidden) {
       const LstmCall call = MakeLstm(config);

@@ -1,7 +1,7 @@
 // The backward pass, from the last layer down. Each step turns the gradients of h and c into those
 // of the gates and of the state before. After a block of steps, large products turn the gradients
 // of its gates into those of the weights and of the layer's input. Small weights on many
-// sequences go in groups instead, each of which one thread takes through all of that alone.
+// sequences go in groups, and a thread may take a group through all of that alone.
 #include "core/cpu/lstm/backward.h"
 
 #include <algorithm>
@@ -107,56 +107,65 @@ class BackwardPass {
       return cell.sums.w_ih.wanted() || cell.group_sums.wanted();
     });
     const Rows<T> input = needs_input ? InputOf(layer) : zeros_;
-    if (recurrence_.groups() > 0) {
+    if (ThreadsOwnGroups()) {
       RunInGroups(cells, input, grad_input);
     } else {
-      RunInBlocks(layer, cells, input, grad_input);
+      RunInBlocks(cells, input, grad_input);
     }
 
-    for (const Cell& cell : cells) {
+    for (Cell& cell : cells) {
+      cell.group_sums.AddTo(job_, cell.sums);
       mover_.ScatterState(cell.grad_h, gradients_.h0, cell.index);
       mover_.ScatterState(cell.grad_c, gradients_.c0, cell.index);
       cell.sums.Finish();
     }
   }
 
-  // One thread takes a group in both directions, since they add to the same rows of grad_input.
-  void RunInGroups(std::span<Cell> cells, Rows<T> input, Rows<T> grad_input) const {
-    recurrence_.group_team().Run(recurrence_.groups(), [&](int64_t group, int32_t member) {
-      for (int64_t direction = 0; direction < sizes_.directions; ++direction) {
-        const Cell& cell = cells[direction];
-        auto pending = cell.group_sums.Begin(group, member);
-        recurrence_.RunGroup(group, direction, [&](Step step) {
-          step.block_row = cell.group_sums.Append(pending, step.slots.size(), input.From(step.row));
-          Retreat(cell, step);
-          if (!grad_input) return;
-          cell.w_ih.Multiply(step.team, step.slots, cell.grad_gates.From(step.block_row),
-                             grad_input.From(step.row), direction > 0);
-        });
-        cell.group_sums.Flush(pending);
-      }
-    });
-    for (Cell& cell : cells) cell.group_sums.AddTo(job_, cell.sums);
+  // Owning them saves about an eighth, unless it leaves threads idle. The bits are the same.
+  bool ThreadsOwnGroups() const {
+    const int64_t groups = recurrence_.groups();
+    return groups > 0 && 7 * RoundUp(groups, job_.team().size()) <= 8 * groups;
   }
 
-  void RunInBlocks(int64_t layer, std::span<Cell> cells, Rows<T> input, Rows<T> grad_input) const {
+  // The two directions start from opposite ends, and the second to reach a block adds to the
+  // gradient of its input.
+  bool IsSecond(int64_t round, int64_t direction) const {
+    return sizes_.directions == 2 && 2 * round + direction >= recurrence_.rounds();
+  }
+
+  void RunInGroups(std::span<const Cell> cells, Rows<T> input, Rows<T> grad_input) const {
+    job_.team().Run(recurrence_.groups(), [&](int64_t group, int32_t member) {
+      for (int64_t round = 0; round < recurrence_.rounds(); ++round) {
+        for (int64_t direction = 0; direction < sizes_.directions; ++direction) {
+          const Cell& cell = cells[direction];
+          auto pending = cell.group_sums.Begin(group, round, member);
+          recurrence_.RunGroup(group, round, direction, [&](Step step) {
+            step.block_row =
+                cell.group_sums.Append(pending, step.slots.size(), input.From(step.row));
+            Retreat(cell, step);
+            if (!grad_input) return;
+            cell.w_ih.Multiply(step.team, step.slots, cell.grad_gates.From(step.block_row),
+                               grad_input.From(step.row), IsSecond(round, direction));
+          });
+          cell.group_sums.Flush(pending);
+        }
+      }
+    });
+  }
+
+  void RunInBlocks(std::span<Cell> cells, Rows<T> input, Rows<T> grad_input) const {
     for (int64_t round = 0; round < recurrence_.rounds(); ++round) {
       recurrence_.Run(round, [&](const Step& step) { Retreat(cells[step.direction], step); });
       for (int64_t direction = 0; direction < sizes_.directions; ++direction) {
         Cell& cell = cells[direction];
         const Range rows = schedule_.Rows(recurrence_.StepsOf(round, direction));
-        AddToParams(cell, rows.size(), input.From(rows.begin));
-        if (!grad_input) continue;
-        // The two directions start from opposite ends, and the second to reach a block adds.
-        const bool second = sizes_.directions == 2 && 2 * round + direction >= recurrence_.rounds();
-        RunGemm(job_, {.m = rows.size(),
-                       .n = sizes_.InputOf(layer),
-                       .k = sizes_.gates(),
-                       .a = cell.grad_gates.matrix(),
-                       .b = Matrix::Of(*lstm_.params[cell.index].w_ih),
-                       .c = grad_input.From(rows.begin).matrix(),
-                       .accumulate = second,
-                       .may_round = lstm_.x.dtype == kBFloat16});
+        if (recurrence_.groups() > 0) {
+          cell.group_sums.AddBlock(round, direction, input, cell.grad_gates, cell.previous_h);
+        } else {
+          AddToParams(cell, rows.size(), input.From(rows.begin));
+        }
+        if (grad_input)
+          AddToInput(cell, rows.size(), grad_input.From(rows.begin), IsSecond(round, direction));
       }
     }
   }
@@ -178,8 +187,8 @@ class BackwardPass {
   Cell MakeCell(int64_t index) const {
     const CellParams& params = lstm_.params[index];
     const CellParams& wanted = gradients_.params[index];
-    const auto block_for = [&](const OptionalView& gradient, int64_t width) {
-      return gradient ? Allocate(schedule_.most_block_rows(), width) : Rows<T>{};
+    const auto block_for = [&](bool needed, int64_t width) {
+      return needed ? Allocate(schedule_.most_block_rows(), width) : Rows<T>{};
     };
     const auto sum = [&](const OptionalView& gradient) {
       return GradientSum(job_, gradient, gradients_.accumulate, recurrence_.rounds(),
@@ -198,13 +207,15 @@ class BackwardPass {
                  sum(wanted.w_hr)};
     if (recurrence_.groups() > 0) {
       cell.group_sums = {job_, sizes_, index / sizes_.directions, recurrence_, HasAny(wanted)};
+    }
+    if (ThreadsOwnGroups()) {
       cell.grad_gates = cell.group_sums.grad_gates();
       cell.previous_h = cell.group_sums.previous_h();
     } else {
       cell.grad_gates = Allocate(schedule_.most_block_rows(), sizes_.gates());
-      cell.previous_h = block_for(wanted.w_hh, sizes_.state());
-      cell.block_grad_h = block_for(wanted.w_hr, sizes_.state());
-      cell.m = block_for(wanted.w_hr, sizes_.hidden);
+      cell.previous_h = block_for(wanted.w_hh || cell.group_sums.wanted(), sizes_.state());
+      cell.block_grad_h = block_for(wanted.w_hr.has_value(), sizes_.state());
+      cell.m = block_for(wanted.w_hr.has_value(), sizes_.hidden);
     }
     mover_.GatherState(gradients_.hy, index, cell.grad_h, sizes_.state());
     mover_.GatherState(gradients_.cy, index, cell.grad_c, sizes_.hidden);
@@ -282,6 +293,22 @@ class BackwardPass {
     if (schedule_.IsReset(step.time, slot)) return Start::kReset;
     const int64_t before = TimeBefore(step);
     return before < 0 || before == schedule_.Length(slot) ? Start::kInitial : Start::kStepBefore;
+  }
+
+  void AddToInput(const Cell& cell, int64_t count, Rows<T> grad_input, bool accumulate) const {
+    const View& w_ih = *lstm_.params[cell.index].w_ih;
+    if (recurrence_.groups() > 0) {
+      const Team team = job_.team().For(kProductNanoseconds * count * w_ih.count());
+      return cell.w_ih.Multiply(team, {0, count}, cell.grad_gates, grad_input, accumulate);
+    }
+    RunGemm(job_, {.m = count,
+                   .n = w_ih.shape[1],
+                   .k = sizes_.gates(),
+                   .a = cell.grad_gates.matrix(),
+                   .b = Matrix::Of(w_ih),
+                   .c = grad_input.matrix(),
+                   .accumulate = accumulate,
+                   .may_round = lstm_.x.dtype == kBFloat16});
   }
 
   void AddToParams(Cell& cell, int64_t count, Rows<T> input) const {

@@ -16,9 +16,6 @@
 namespace pullback::cpu {
 namespace {
 
-// One multiply-add on one core.
-constexpr double kProductNanoseconds = 0.025;
-
 template <class T>
 class ForwardPass {
  public:

@@ -17,16 +17,20 @@ GroupSums<T>::GroupSums(Job& job, const LstmSizes& sizes, int64_t layer,
                         const Recurrence& recurrence, bool wanted)
     : isa_(job.isa()),
       kernels_(GemmKernels<T>::For(job.isa())),
-      groups_(recurrence.groups()),
-      room_(std::max(kRoomRows, recurrence.MostSlotsOfAGroup())),
+      recurrence_(&recurrence),
+      team_(job.team().AtMost(recurrence.groups() * CeilDiv(sizes.gates(), kernels_.panel_width))),
+      room_(kRoomRows),
       state_(sizes.state()),
       width_(state_ + sizes.InputOf(layer) + 1) {
-  const int64_t rows = recurrence.group_team().size() * room_;
+  for (int64_t group = 0; group < recurrence.groups(); ++group) {
+    room_ = std::max(room_, recurrence.SlotsOf(group).size());
+  }
+  const int64_t rows = team_.size() * room_;
   grad_gates_ = Rows<T>::Allocate(job.arena(), rows, sizes.gates());
   if (!wanted) return;
   operands_ = Rows<T>::Allocate(job.arena(), rows, RoundUp(width_, kCacheLine / sizeof(T)));
   for (int64_t row = 0; row < rows; ++row) operands_[row][width_ - 1] = 1;
-  totals_ = Rows<T>::Allocate(job.arena(), groups_ * width_, sizes.gates());
+  totals_ = Rows<T>::Allocate(job.arena(), recurrence.groups() * width_, sizes.gates());
 }
 
 template <class T>
@@ -42,15 +46,15 @@ template <class T>
 void GroupSums<T>::Flush(Pending& pending) const {
   if (wanted()) {
     kernels_.outer({.m = width_,
-                    .n = totals_.stride,
+                    .n = pending.columns.size(),
                     .k = pending.rows.size(),
                     .a = operands_[pending.rows.begin],
                     .a_row_stride = 1,
                     .a_depth_stride = operands_.stride,
-                    .b = grad_gates_[pending.rows.begin],
+                    .b = grad_gates_[pending.rows.begin] + pending.columns.begin,
                     .b_stride = kernels_.panel_width,
                     .b_depth_stride = grad_gates_.stride,
-                    .c = totals_[pending.group * width_],
+                    .c = totals_[pending.group * width_] + pending.columns.begin,
                     .c_row_stride = totals_.stride,
                     .accumulate = !pending.is_first});
   }
@@ -59,11 +63,32 @@ void GroupSums<T>::Flush(Pending& pending) const {
 }
 
 template <class T>
+void GroupSums<T>::AddBlock(int64_t round, int64_t direction, Rows<T> input, Rows<T> grad_gates,
+                            Rows<T> previous_h) const {
+  if (!wanted()) return;
+  const int64_t strips = CeilDiv(team_.size(), recurrence_->groups());
+  team_.Run(recurrence_->groups() * strips, [&](int64_t task, int32_t member) {
+    Pending pending = Begin(task / strips, round, member);
+    pending.columns = Part(totals_.stride, strips, task % strips, kernels_.panel_width);
+    const int64_t column = pending.columns.begin;
+    recurrence_->RunGroup(pending.group, round, direction, [&](const Step& step) {
+      const int64_t count = step.slots.size();
+      const int64_t row = Append(pending, count, input.From(step.row));
+      Convert(isa_, count, state_, previous_h.From(step.block_row).matrix(),
+              operands_.From(row).matrix());
+      Convert(isa_, count, pending.columns.size(), grad_gates.From(step.block_row, column).matrix(),
+              grad_gates_.From(row, column).matrix());
+    });
+    Flush(pending);
+  });
+}
+
+template <class T>
 void GroupSums<T>::AddTo(Job& job, ParamSums& sums) const {
   if (!wanted()) return;
   const int64_t size = width_ * totals_.stride;
   const Matrix total = Rows<T>::Allocate(job.arena(), width_, totals_.stride).matrix();
-  SumRows(job, groups_, size, Matrix::RowMajor(totals_.data, size), total);
+  SumRows(job, recurrence_->groups(), size, Matrix::RowMajor(totals_.data, size), total);
   sums.w_hh.Add(total.Transposed());
   sums.w_ih.Add(total.From(state_).Transposed());
   sums.b_ih.Add(total.From(width_ - 1));

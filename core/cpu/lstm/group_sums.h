@@ -14,16 +14,17 @@ namespace pullback::cpu {
 //
 //   [previous h | input | 1]^T grad_gates  =  [grad_w_hh | grad_w_ih | grad_b]^T
 //
-// Each group of slots keeps a total of its own, and adds to it whenever the rows that its steps
-// have left fill its thread's room. So those rows never leave that thread's cache.
+// Each group of slots keeps a total of its own. A thread gathers a group's rows in a room that
+// stays in its cache, and adds them to the total when the room is full or the round ends.
 template <class T>
 class GroupSums {
  public:
-  // The rows that one group has yet to add.
+  // The rows that a thread has yet to add to some columns of a group's total.
   struct Pending {
     int64_t group;
+    Range columns;
     Range rows;
-    bool is_first = true;
+    bool is_first;
   };
 
   GroupSums() = default;
@@ -33,16 +34,21 @@ class GroupSums {
 
   bool wanted() const { return static_cast<bool>(totals_); }
 
-  // For the steps to fill, at the rows that Append gives them.
+  // A thread that steps a group fills these itself, at the rows that Append gives it.
   Rows<T> grad_gates() const { return grad_gates_; }
   Rows<T> previous_h() const { return operands_; }
 
-  Pending Begin(int64_t group, int32_t member) const {
-    return {group, {member * room_, member * room_}};
+  Pending Begin(int64_t group, int64_t round, int32_t member) const {
+    return {group, {0, grad_gates_.stride}, {member * room_, member * room_}, round == 0};
   }
   // Makes room for a step with `count` rows of this input, and returns the first of them.
   int64_t Append(Pending& pending, int64_t count, Rows<T> input) const;
   void Flush(Pending& pending) const;
+
+  // Adds a round whose steps have all been taken, with the same bits, on more threads than there
+  // are groups. grad_gates and previous_h are by row of the block.
+  void AddBlock(int64_t round, int64_t direction, Rows<T> input, Rows<T> grad_gates,
+                Rows<T> previous_h) const;
 
   // Once every group has flushed for the last time.
   void AddTo(Job& job, ParamSums& sums) const;
@@ -50,7 +56,8 @@ class GroupSums {
  private:
   Isa isa_{};
   GemmKernels<T> kernels_{};
-  int64_t groups_ = 0;
+  const Recurrence* recurrence_ = nullptr;
+  Team team_;
   int64_t room_ = 0;  // Rows, for each member of the team.
   int64_t state_ = 0;
   int64_t width_ = 0;  // Of [previous h | input | 1].

@@ -24,13 +24,12 @@ constexpr double kSharedStepNanoseconds = 2000;
 
 // A group's thread keeps the weights and a total of their size in L2, which has 512 KiB or more.
 constexpr int64_t kMaxGroupedWeightBytes = 256 << 10;
-// A step of 8 rows runs at nine tenths of the speed of a taller one.
-constexpr int64_t kMinGroupSlots = 8;
+// A step of 8 rows would be a tenth slower than one of this many.
+constexpr int64_t kMinGroupSlots = 16;
 // With this many rows in a group, adding up the totals is a small part of the work.
 constexpr int64_t kMinGroupRows = 512;
-// Groups bound the threads, so with fewer than this, blocks make better use of most machines.
-constexpr int64_t kMinGroups = 4;
-constexpr int64_t kMaxGroups = 32;
+// Each still has 64 rows of a block, enough for an efficient product.
+constexpr int64_t kMaxGroups = 16;
 
 int64_t CountGroups(const LstmSizes& sizes, int64_t gate_bytes, const Schedule& schedule) {
   const int64_t widest_input = std::max(sizes.input, sizes.InputOf(sizes.layers - 1));
@@ -40,7 +39,7 @@ int64_t CountGroups(const LstmSizes& sizes, int64_t gate_bytes, const Schedule& 
   }
   const int64_t most = std::min({schedule.rows() / schedule.steps() / kMinGroupSlots,
                                  schedule.rows() / kMinGroupRows, kMaxGroups});
-  return most < kMinGroups ? 0 : std::bit_floor<uint64_t>(most);  // Shares out evenly.
+  return most < 2 ? 0 : std::bit_floor<uint64_t>(most);  // Shares out evenly.
 }
 
 }  // namespace
@@ -52,12 +51,9 @@ Recurrence::Recurrence(Job& job, const LstmSizes& sizes, DType dtype, const Sche
       directions_(sizes.directions),
       gate_bytes_(sizes.gates() * dtype.size()),
       weight_bytes_(gate_bytes_ * sizes.state() + sizes.projection * sizes.hidden * dtype.size()) {
-  if (pass == Pass::kBackward && packs_weights())
-    groups_ = CountGroups(sizes, gate_bytes_, schedule);
-  if (groups_ > 0) {
-    slice_team_ = job.team().AtMost(groups_);
-    CutSlices(job.arena(), groups_);
-    return;
+  if (pass == Pass::kBackward && packs_weights()) {
+    const int64_t groups = CountGroups(sizes, gate_bytes_, schedule);
+    if (groups > 0) group_slots_ = CutSlots(job.arena(), groups);
   }
 
   const int64_t rows_per_step = schedule.rows() / std::max<int64_t>(schedule.steps(), 1);
@@ -73,30 +69,24 @@ Recurrence::Recurrence(Job& job, const LstmSizes& sizes, DType dtype, const Sche
   const Team sharers = team.AtMost(static_cast<int64_t>(step_nanoseconds / kSharedStepNanoseconds));
   if (!packs_weights() || sharers.size() > directions_ * slices) {
     step_team_ = sharers;
-    CutSlices(job.arena(), 1);
+    first_slots_ = CutSlots(job.arena(), 1);
   } else {
     slice_team_ = team;
-    CutSlices(job.arena(), RoundUp(CeilDiv(rows_per_step, kMaxSliceSlots), slices));
+    first_slots_ = CutSlots(job.arena(), RoundUp(CeilDiv(rows_per_step, kMaxSliceSlots), slices));
   }
 }
 
 // Each slice gets about the same number of rows, so those of long sequences have fewer slots.
-void Recurrence::CutSlices(Arena& arena, int64_t count) {
-  first_slots_ = arena.Make<int64_t>(count + 1);
+std::span<int64_t> Recurrence::CutSlots(Arena& arena, int64_t count) const {
+  const auto first_slots = arena.Make<int64_t>(count + 1);
   for (int64_t slice = 0, slot = 0, rows = 0; slice < count; ++slice) {
     const int64_t end = Part(schedule_.rows(), count, slice).end;
     while (slot < schedule_.slots() && rows + schedule_.Length(slot) / 2 < end) {
       rows += schedule_.Length(slot++);
     }
-    first_slots_[slice + 1] = slot;
+    first_slots[slice + 1] = slot;
   }
-}
-
-int64_t Recurrence::MostSlotsOfAGroup() const {
-  int64_t most = 0;
-  for (int64_t i = 0; i < slices(); ++i)
-    most = std::max(most, first_slots_[i + 1] - first_slots_[i]);
-  return most;
+  return first_slots;
 }
 
 bool Recurrence::FavoursStepwiseInput(int64_t width) const {

@@ -57,8 +57,7 @@ class Recurrence {
   template <class Body>
   void Run(int64_t round, const Body& body) const {
     slice_team_.Run(directions_ * slices(), [&](int64_t task, int32_t /*member*/) {
-      const int64_t direction = task / slices();
-      Walk(direction, StepsOf(round, direction), task % slices(), body);
+      RunSlice(task, StepsOf(round, task / slices()), body);
     });
   }
 
@@ -66,44 +65,48 @@ class Recurrence {
   template <class Body>
   void RunUnbroken(const Body& body) const {
     slice_team_.Run(directions_ * slices(), [&](int64_t task, int32_t /*member*/) {
-      Walk(task / slices(), {0, schedule_.steps()}, task % slices(), body);
+      RunSlice(task, {0, schedule_.steps()}, body);
     });
   }
 
-  // For small weights on many sequences, the backward pass has no rounds. Its slices are groups,
-  // each of which sums its own part of the gradients; so they follow from the shape alone.
-  int64_t groups() const { return groups_; }  // 0 if the pass runs in rounds.
-  const Team& group_team() const { return slice_team_; }
-  int64_t MostSlotsOfAGroup() const;
+  // The backward pass of small weights on many sequences sums the gradients of the parameters by
+  // groups of slots, which follow from the shape alone.
+  int64_t groups() const { return std::max<int64_t>(std::ssize(group_slots_) - 1, 0); }
+  Range SlotsOf(int64_t group) const { return {group_slots_[group], group_slots_[group + 1]}; }
 
-  // Calls body(step) on this thread for all of a group's steps in one direction.
+  // Calls body(step) on this thread for a group's steps of one round and direction.
   template <class Body>
-  void RunGroup(int64_t group, int64_t direction, const Body& body) const {
-    Walk(direction, {0, schedule_.steps()}, group, body);
+  void RunGroup(int64_t group, int64_t round, int64_t direction, const Body& body) const {
+    Walk(Team(), direction, StepsOf(round, direction), SlotsOf(group), body);
   }
 
  private:
   template <class Body>
-  void Walk(int64_t direction, Range steps, int64_t slice, const Body& body) const {
-    const int64_t first_slot = first_slots_[slice];
+  void RunSlice(int64_t task, Range steps, const Body& body) const {
+    const int64_t slice = task % slices();
+    Walk(step_team_, task / slices(), steps, {first_slots_[slice], first_slots_[slice + 1]}, body);
+  }
+
+  template <class Body>
+  void Walk(const Team& team, int64_t direction, Range steps, Range slots, const Body& body) const {
     const auto rows_at = [&](int64_t i) {
       const int64_t time = RunsWithTime(direction) ? steps.begin + i : steps.end - 1 - i;
-      const int64_t end_slot = std::min(first_slots_[slice + 1], schedule_.Live(time));
-      return std::pair(time, Range{schedule_.Row(time, first_slot), schedule_.Row(time, end_slot)});
+      const int64_t end_slot = std::min(slots.end, schedule_.Live(time));
+      return std::pair(time,
+                       Range{schedule_.Row(time, slots.begin), schedule_.Row(time, end_slot)});
     };
     for (int64_t i = 0; i < steps.size(); ++i) {
       const auto [time, rows] = rows_at(i);
       if (rows.size() <= 0) continue;
-      const Range next =
-          i + 1 < steps.size() && step_team_.size() == 1 ? rows_at(i + 1).second : Range{};
+      const Range next = i + 1 < steps.size() && team.size() == 1 ? rows_at(i + 1).second : Range{};
       body(Step{
           .direction = direction,
           .time = time,
-          .slots = {first_slot, first_slot + rows.size()},
+          .slots = {slots.begin, slots.begin + rows.size()},
           .row = rows.begin,
           .block_row = rows.begin - schedule_.Row(steps.begin),
           .next = next.size() > 0 ? Range{next.begin - rows.begin, next.end - rows.begin} : Range{},
-          .team = step_team_});
+          .team = team});
     }
   }
 
@@ -111,7 +114,7 @@ class Recurrence {
     return (direction == 0) == (pass_ == Pass::kForward);
   }
   int64_t slices() const { return std::ssize(first_slots_) - 1; }
-  void CutSlices(Arena& arena, int64_t count);
+  std::span<int64_t> CutSlots(Arena& arena, int64_t count) const;
 
   const Schedule& schedule_;
   Pass pass_;
@@ -120,8 +123,8 @@ class Recurrence {
   int64_t weight_bytes_;  // Of those that every step reads.
   Team slice_team_;       // One of the two teams is the caller alone.
   Team step_team_;
-  std::span<int64_t> first_slots_;
-  int64_t groups_ = 0;
+  std::span<int64_t> first_slots_;  // Of each slice, and then the end.
+  std::span<int64_t> group_slots_;  // Likewise, or empty.
 };
 
 }  // namespace pullback::cpu

@@ -10,6 +10,9 @@
 
 namespace pullback::cpu {
 
+// One multiply-add on one core.
+inline constexpr double kProductNanoseconds = 0.025;
+
 // A matrix b[k, n] that many products share, packed once for all of them.
 template <class T>
 class Weights {

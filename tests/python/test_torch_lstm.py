@@ -158,12 +158,12 @@ def test_inference_saves_nothing(mode):
     assert keep_tape is False
 
 
-def test_the_profiler_sees_each_op_once():
+def test_the_profiler_sees_each_pass_once():
     ours, _ = twins()
     with torch.profiler.profile() as profile:
         ours(leaf(T, B, FEATURES))[0].sum().backward()
-    names = [event.name for event in profile.events() if event.name.startswith("pullback::")]
-    assert names == ["pullback::lstm", "pullback::lstm_backward"]
+    names = [event.name for event in profile.events()]
+    assert names.count("pullback::lstm") == names.count("LstmFunctionBackward") == 1
 
 
 def test_autocast_computes_in_bfloat16_and_returns_float32_gradients():

@@ -1,17 +1,16 @@
 """The LSTM's forward and backward as torch.library ops.
 
 They are put together by hand: for an op that takes a list of tensors, `custom_op` walks every
-argument as a tree, several times a call, which would add 7% to the step of a small model.
+argument as a tree, several times a call, which would add a tenth to the step of a small model.
 """
 
-from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch._C import _AutoDispatchBelowAutograd as below_autograd
 from torch._compile import _disable_dynamo
-from torch.utils._python_dispatch import _disable_current_modes
+from torch.utils._python_dispatch import _disable_current_modes, _get_current_dispatch_mode
 
 import pullback
 
@@ -154,8 +153,21 @@ def _fake_backward(*arguments: Any) -> tuple[Any, ...]:
 
 
 def _unrecorded_forward(keys: torch.DispatchKeySet, *arguments: Any) -> Any:
+    keys = keys & torch._C._after_autograd_keyset
     with below_autograd():
-        return lstm.redispatch(keys & torch._C._after_autograd_keyset, *arguments)
+        if keys.highestPriorityTypeId() == torch.DispatchKey.CPU:  # Nothing else would see it.
+            return _forward(*arguments)
+        return lstm.redispatch(keys, *arguments)
+
+
+def _is_unobserved(*tensors: Tensor | None) -> bool:
+    """Whether the dispatcher would only pass a call on, which takes it 0.1 ms from a cold cache."""
+    if torch.compiler.is_compiling() or torch.is_grad_enabled() or _get_current_dispatch_mode():
+        return False
+    return all(each is None or (type(each) is Tensor and each.is_cpu) for each in tensors)
+
+
+_direct_backward = _disable_dynamo(_backward)
 
 
 class LstmFunction(torch.autograd.Function):
@@ -176,12 +188,10 @@ class LstmFunction(torch.autograd.Function):
         options = (batch_sizes, lengths, resets, seed, *ctx.settings)
         _, _, want_x, want_h0, want_c0, *want_params = ctx.needs_input_grad
         mask = [want_x, want_h0 or want_c0, any(want_params)]
-        # Only create_graph needs autograd's pass, but compiled autograd cannot trace the guard.
-        is_traced = torch.is_grad_enabled() or torch.compiler.is_compiling()
-        with nullcontext() if is_traced else below_autograd():
-            grad_x, grad_h0, grad_c0, grad_params = _lstm_backward(
-                *grads[:3], mask, tape, x, h0, c0, params, *options
-            )
+        backward = _direct_backward if _is_unobserved(tape, *grads) else _lstm_backward
+        grad_x, grad_h0, grad_c0, grad_params = backward(
+            *grads[:3], mask, tape, x, h0, c0, params, *options
+        )
         return (
             None,
             None,

@@ -188,7 +188,7 @@ class LstmFunction(torch.autograd.Function):
         options = (batch_sizes, lengths, resets, seed, *ctx.settings)
         _, _, want_x, want_h0, want_c0, *want_params = ctx.needs_input_grad
         mask = [want_x, want_h0 or want_c0, any(want_params)]
-        backward = _direct_backward if _is_unobserved(tape, *grads) else _lstm_backward
+        backward: Any = _direct_backward if _is_unobserved(tape, *grads) else _lstm_backward
         grad_x, grad_h0, grad_c0, grad_params = backward(
             *grads[:3], mask, tape, x, h0, c0, params, *options
         )

@@ -62,7 +62,7 @@ class Call:
         elif spec is None:
             pass
         elif self._npu is None:
-            target = self._framework.allocate(self.context, spec, self._op)
+            target = self._framework.allocate(self.context, spec, self._op, name)
         else:
             target = self._framework.allocate_on_npu(self._npu, spec)
         self._outputs.append(target)

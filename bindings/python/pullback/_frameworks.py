@@ -51,7 +51,7 @@ class Framework:
     def mark_written(self, tensor: Any) -> None:
         """Tells the framework that an op has changed `tensor`."""
 
-    def allocate(self, context: Any, spec: bytes, op: str) -> Any:
+    def allocate(self, context: Any, spec: bytes, op: str, name: str) -> Any:
         """What to pass to C for a new result on the host."""
         return _native.pbk_tensor_create(context, spec)[0]
 
@@ -263,11 +263,13 @@ class Torch(Framework):
 class ResizableTorch(Torch):
     """PyTorch with results from its own allocator: what comes through DLPack cannot be resized."""
 
-    def allocate(self, context: Any, spec: bytes, op: str) -> Any:
+    def allocate(self, context: Any, spec: bytes, op: str, name: str) -> Any:
+        if name == "tape":  # Nobody resizes one, and our cache spares it page faults.
+            return super().allocate(context, spec, op, name)
         return self._empty(spec, "cpu")
 
     def wrap(self, block: Block) -> Array:
-        return block
+        return block if isinstance(block, self._torch.Tensor) else super().wrap(block)
 
 
 class Jax(Framework):
@@ -286,14 +288,14 @@ class Jax(Framework):
     def borrow_output(self, tensor: Any, where: str) -> Any:
         raise ArgumentError(f"{where} is a JAX array, which is immutable; pass a NumPy array")
 
-    def allocate(self, context: Any, spec: bytes, op: str) -> Any:
-        name = DTYPE_NAMES[_native.describe_spec(spec)[0]]
-        if self._jax.dtypes.canonicalize_dtype(name) != name:
+    def allocate(self, context: Any, spec: bytes, op: str, name: str) -> Any:
+        dtype = DTYPE_NAMES[_native.describe_spec(spec)[0]]
+        if self._jax.dtypes.canonicalize_dtype(dtype) != dtype:
             raise ArgumentError(
-                f"{op}: JAX would narrow the {name} result;"
+                f"{op}: JAX would narrow the {dtype} result;"
                 " call jax.config.update('jax_enable_x64', True), or pass NumPy arrays"
             )
-        return super().allocate(context, spec, op)
+        return super().allocate(context, spec, op, name)
 
     def wrap(self, block: Block) -> Array:
         return self._jax.dlpack.from_dlpack(Tensor(block))

@@ -24,11 +24,19 @@ inline constexpr auto kExpSeries = [] {
   return series;
 }();
 
-// e^x - 1 = 2^n (e^r - 1) + (2^n - 1), where x = n ln(2) + r. Unlike Highway's, it keeps NaN and
-// takes any x: beyond the clamp both activations have saturated. It is one long chain, of which a
-// processor overlaps few by itself, so several vectors go through each link together.
+template <class V>
+HWY_INLINE V ClampKeepingNaN(V x, V lowest, V highest) {
+  // Highway leaves NaN to the target, and x86's instructions return their second operand.
+  if constexpr (HWY_ARCH_X86) return hn::Max(lowest, hn::Min(highest, x));
+  x = hn::IfThenElse(hn::Gt(x, highest), highest, x);
+  return hn::IfThenElse(hn::Lt(x, lowest), lowest, x);
+}
+
+// e^x + a = 2^n (e^r - 1) + (2^n + a), where x = n ln(2) + r. Unlike Highway's Exp, it keeps NaN
+// and takes any x: beyond the clamp both activations have saturated. It is one long chain, of which
+// a processor overlaps few by itself, so several vectors go through each link together.
 template <class D, class V, int kCount>
-HWY_INLINE void Expm1(D d, V (&values)[kCount]) {
+HWY_INLINE void ExpPlus(D d, V (&values)[kCount], const std::array<int, 4>& addends) {
   using T = hn::TFromD<D>;
   constexpr int kMantissaBits = std::numeric_limits<T>::digits - 1;
   constexpr int kExponentBias = std::numeric_limits<T>::max_exponent - 1;
@@ -45,9 +53,7 @@ HWY_INLINE void Expm1(D d, V (&values)[kCount]) {
   V series[kCount];
   HWY_UNROLL(4)
   for (int i = 0; i < kCount; ++i) {
-    V x = values[i];
-    x = hn::IfThenElse(hn::Gt(x, highest), highest, x);
-    x = hn::IfThenElse(hn::Lt(x, lowest), lowest, x);
+    const V x = ClampKeepingNaN(values[i], lowest, highest);
     rounded[i] = hn::MulAdd(x, hn::Set(d, std::numbers::log2e_v<T>), rounder);
     const V n = hn::Sub(rounded[i], rounder);
     r[i] = hn::NegMulAdd(n, hn::Set(d, static_cast<T>(kLn2Head)), x);
@@ -66,14 +72,8 @@ HWY_INLINE void Expm1(D d, V (&values)[kCount]) {
     const auto bits = hn::BitCast(hn::RebindToUnsigned<D>(), rounded[i]);
     const V power = hn::BitCast(d, hn::ShiftLeft<kMantissaBits>(bits));
     const V of_r = hn::MulAdd(hn::Mul(r[i], r[i]), series[i], r[i]);
-    values[i] = hn::MulAdd(power, of_r, hn::Sub(power, hn::Set(d, 1)));
+    values[i] = hn::MulAdd(power, of_r, hn::Add(power, hn::Set(d, addends[i])));
   }
-}
-
-// sigmoid(x), from e = e^-x - 1.
-template <class D, class V>
-HWY_INLINE V SigmoidFrom(D d, V e) {
-  return hn::Div(hn::Set(d, 1), hn::Add(e, hn::Set(d, 2)));
 }
 
 // tanh(x), from e = e^2x - 1.
@@ -92,7 +92,7 @@ HWY_INLINE void UseTanh(D d, const hn::TFromD<D>* x, int64_t at, Lanes lanes, co
     const auto value = Read(d, x + at + i * kStep, lanes);
     e[i] = hn::Add(value, value);
   }
-  Expm1(d, e);
+  ExpPlus(d, e, {-1, -1, -1, -1});
   HWY_UNROLL(4)
   for (int i = 0; i < kCount; ++i) use(at + i * kStep, lanes, TanhFrom(d, e[i]));
 }
@@ -115,6 +115,7 @@ HWY_FLATTEN void Forward(const ForwardRows<T>& given) {
   const ForwardRows<T> rows = given;  // Stores cannot alias a local copy.
   const hn::ScalableTag<T> d;
   using V = hn::Vec<decltype(d)>;
+  const V one = hn::Set(d, 1);
   const int64_t hidden = rows.hidden;
   for (int64_t row = 0; row < rows.count; ++row) {
     T* gates = rows.gates[row];
@@ -122,18 +123,19 @@ HWY_FLATTEN void Forward(const ForwardRows<T>& given) {
       const auto read = [&](const T* from) HWY_ATTR { return Read(d, from + at, lanes); };
       const auto write = [&](V value, T* to) HWY_ATTR { Write(value, d, to + at, lanes); };
       const auto gate = [&](int64_t index) HWY_ATTR {
-        return hn::Add(read(gates + index * hidden), read(rows.bias + index * hidden));
+        return hn::MulAdd(hn::Set(d, kGateScales[index]), read(gates + index * hidden),
+                          read(rows.scaled_bias + index * hidden));
       };
-      V e[] = {hn::Neg(gate(0)), hn::Neg(gate(1)), hn::Add(gate(2), gate(2)), hn::Neg(gate(3))};
-      Expm1(d, e);
-      const V i = SigmoidFrom(d, e[0]);
-      const V f = SigmoidFrom(d, e[1]);
+      V e[] = {gate(0), gate(1), gate(2), gate(3)};
+      ExpPlus(d, e, {1, 1, -1, 1});
+      const V i = hn::Div(one, e[0]);
+      const V f = hn::Div(one, e[1]);
       const V g = TanhFrom(d, e[2]);
       const V c = hn::MulAdd(f, read(rows.c[row]), hn::Mul(i, g));
       write(i, gates);
       write(f, gates + hidden);
       write(g, gates + 2 * hidden);
-      write(SigmoidFrom(d, e[3]), gates + 3 * hidden);
+      write(hn::Div(one, e[3]), gates + 3 * hidden);
       write(c, rows.c[row]);
       write(c, rows.saved_c[row]);
     });

@@ -2,6 +2,7 @@
 #ifndef PULLBACK_CORE_CPU_LSTM_CELL_H_
 #define PULLBACK_CORE_CPU_LSTM_CELL_H_
 
+#include <array>
 #include <cstdint>
 
 #include "core/cpu/lstm/rows.h"
@@ -10,15 +11,18 @@
 
 namespace pullback::cpu {
 
+// sigmoid(x) = 1 / (e^-x + 1) and tanh(x) = (e^2x - 1) / (e^2x + 1), for the gates i, f, g, o.
+inline constexpr std::array kGateScales{-1, -1, 2, -1};
+
 // Each matrix has `count` rows. m = o * tanh(c) is h before its projection.
 template <class T>
 struct ForwardRows {
   int64_t count;
   int64_t hidden;
-  const T* bias;    // [4H]
-  Rows<T> gates;    // The two products on the way in; i, f, g, o on the way out.
-  Rows<T> c;        // Moves on by a step. Like m, it has no gaps between its rows.
-  Rows<T> saved_c;  // Gets a copy; may be c.
+  const T* scaled_bias;  // [4H], times kGateScales.
+  Rows<T> gates;         // The two products on the way in; i, f, g, o on the way out.
+  Rows<T> c;             // Moves on by a step. Like m, it has no gaps between its rows.
+  Rows<T> saved_c;       // Gets a copy; may be c.
   Rows<T> m;
 };
 

@@ -60,7 +60,7 @@ class ForwardPass {
     Weights<T> w_ih;
     Weights<T> w_hh;
     Weights<T> w_hr;
-    T* bias;
+    T* scaled_bias;
     Rows<T> h;  // By slot, like c and m.
     Rows<T> c;
     Rows<T> m;      // Is h, without a projection.
@@ -136,7 +136,7 @@ class ForwardPass {
     const Cell cell{.w_ih = transposed(params.w_ih),
                     .w_hh = transposed(params.w_hh),
                     .w_hr = transposed(params.w_hr),
-                    .bias = SumOfBiases(params),
+                    .scaled_bias = ScaledBias(params),
                     .h = h,
                     .c = Allocate(sizes_.batch, sizes_.hidden),
                     .m = params.w_hr ? Allocate(sizes_.batch, sizes_.hidden) : h,
@@ -154,12 +154,15 @@ class ForwardPass {
     return cell;
   }
 
-  T* SumOfBiases(const CellParams& params) const {
+  T* ScaledBias(const CellParams& params) const {
     if (!sizes_.bias) return Rows<T>::Zeros(job_.arena(), sizes_.gates()).data;
     const Rows<T> both = Allocate(2, sizes_.gates());
     Convert(job_.isa(), 1, sizes_.gates(), Matrix::Of(*params.b_ih), both.matrix());
     Convert(job_.isa(), 1, sizes_.gates(), Matrix::Of(*params.b_hh), both.From(1).matrix());
-    for (int64_t i = 0; i < sizes_.gates(); ++i) both[0][i] += both[1][i];
+    for (int64_t i = 0; const T scale : kGateScales) {
+      for (int64_t unit = 0; unit < sizes_.hidden; ++unit, ++i)
+        both[0][i] = scale * (both[0][i] + both[1][i]);
+    }
     return both[0];
   }
 
@@ -187,8 +190,8 @@ class ForwardPass {
     cell.w_hh.Multiply(step.team, step.slots, h, gates, true, upcoming);
     step.ForEachPart([&](Range part) {
       const int64_t first = part.begin;
-      kernels_.forward({part.size(), sizes_.hidden, cell.bias, gates.From(first), c.From(first),
-                        saved_c.From(first), m.From(first)});
+      kernels_.forward({part.size(), sizes_.hidden, cell.scaled_bias, gates.From(first),
+                        c.From(first), saved_c.From(first), m.From(first)});
       if (sizes_.projection == 0) emit(part);
     });
     if (sizes_.projection == 0) return;

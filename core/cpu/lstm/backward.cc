@@ -164,8 +164,8 @@ class BackwardPass {
         } else {
           AddToParams(cell, rows.size(), input.From(rows.begin));
         }
-        if (grad_input)
-          AddToInput(cell, rows.size(), grad_input.From(rows.begin), IsSecond(round, direction));
+        if (!grad_input) continue;
+        AddToInput(cell, rows.size(), grad_input.From(rows.begin), IsSecond(round, direction));
       }
     }
   }

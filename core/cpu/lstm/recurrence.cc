@@ -30,10 +30,12 @@ constexpr int64_t kMinGroupSlots = 16;
 constexpr int64_t kMinGroupRows = 512;
 // Each still has 64 rows of a block, enough for an efficient product.
 constexpr int64_t kMaxGroups = 16;
+// With more, a single step of a group would outgrow the cache.
+constexpr int64_t kMaxGroupedSlots = 2048;
 
 int64_t CountGroups(const LstmSizes& sizes, int64_t gate_bytes, const Schedule& schedule) {
   const int64_t widest_input = std::max(sizes.input, sizes.InputOf(sizes.layers - 1));
-  if (sizes.projection > 0 ||
+  if (sizes.projection > 0 || schedule.slots() > kMaxGroupedSlots ||
       (widest_input + sizes.state()) * gate_bytes > kMaxGroupedWeightBytes) {
     return 0;
   }

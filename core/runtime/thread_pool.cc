@@ -29,6 +29,8 @@ class alignas(kCacheLine) Worker {
     state_.StoreQuietly(kIdle);
     const bool started = pthread_create(&thread_, nullptr, &Serve, this) == 0;
     pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+    // From here, since a call may end before the worker has first run.
+    if (started) pthread_setname_np(thread_, "pullback");
     return started;
   }
 
@@ -63,7 +65,6 @@ class alignas(kCacheLine) Worker {
   enum : uint32_t { kIdle, kClaimed, kOffered, kRunning, kDone, kStopping };
 
   static void* Serve(void* worker) {
-    pthread_setname_np(pthread_self(), "pullback");
     auto& self = *static_cast<Worker*>(worker);
     for (uint32_t state = self.state_.Load(); state != kStopping; state = self.state_.Load()) {
       if (state != kOffered) {

@@ -1,6 +1,11 @@
 // Prints, as JSON, the peak arithmetic rate and the memory bandwidth of all cores together.
 // It is compiled for the machine that it runs on.
 
+// Highway uses the bfloat16 dot product on AMD's cores only if asked.
+#ifdef __AVX512BF16__
+#define HWY_WANT_AVX3_ZEN4
+#endif
+
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 #include <sched.h>

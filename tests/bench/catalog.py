@@ -42,6 +42,7 @@ BACKWARD: dict[str, Workload] = {
 
 TRAINING: dict[str, Workload] = {
     "tagger": Training(LSTM_PACKED, vocabulary=10_000, classes=45),
+    "tagger-rows": Training(LSTM_PACKED, vocabulary=10_000, classes=45, pads=False),
     "series": Training(LSTM_SERIES, vocabulary=256, classes=8),
     "language": Training(LSTM_LANGUAGE, vocabulary=10_000, classes=10_000),
 }

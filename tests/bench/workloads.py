@@ -282,6 +282,7 @@ class Training(Workload):
     classes: int
     _: KW_ONLY
     op: str = "training_step"
+    pads: bool = True  # Whether a packed result is padded for the linear layer, or scored as it is.
 
     def inputs(self) -> list[Array]:
         """Tokens and their labels, each [T, B]."""

@@ -47,6 +47,12 @@ def test_the_converted_model_takes_the_stock_models_step(lstm):
     assert len(ours.samples) > 4 and ours.agrees_with(theirs, "float32")
 
 
+def test_scoring_packed_rows_is_the_same_step_as_padding_them():
+    steps = (Training(SMALL["packed"], 7, 3, pads=pads) for pads in (True, False))
+    padded, rows = (Outcome(0, Session(PYTORCH).prepare(step)) for step in steps)
+    assert rows.agrees_with(padded, "float32")
+
+
 @pytest.mark.parametrize("values", [[1, 2.1], [1, np.nan], [[1, 2]]])
 def test_a_wrong_result_disagrees(values):
     assert not outcome(values).agrees_with(outcome([1, 2]), "float32")

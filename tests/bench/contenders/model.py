@@ -13,7 +13,7 @@ from ..workloads import Training
 class Tagger(nn.Module):
     def __init__(self, w: Training) -> None:
         super().__init__()
-        size = w.lstm
+        size, self.pads = w.lstm, w.pads
         self.embed = nn.Embedding(w.vocabulary, size.features)
         self.lstm = nn.LSTM(
             size.features, size.hidden, size.layers, bidirectional=size.bidirectional
@@ -25,7 +25,8 @@ class Tagger(nn.Module):
         if lengths is None:
             y, _ = self.lstm(x)
         else:
-            y, _ = pad_packed_sequence(self.lstm(pack_padded_sequence(x, lengths))[0])
+            packed, _ = self.lstm(pack_padded_sequence(x, lengths))
+            y = pad_packed_sequence(packed)[0] if self.pads else packed.data
         scores: Tensor = self.score(y)
         return scores
 
@@ -39,11 +40,12 @@ def step_of(
     lengths = None
     if (batch_sizes := w.lstm.batch_sizes()) is not None:
         is_live = torch.arange(w.lstm.batch) < torch.from_numpy(batch_sizes)[:, None]
-        lengths, labels = is_live.sum(0), labels.where(is_live, nn.NLLLoss().ignore_index)
+        lengths = is_live.sum(0)
+        labels = labels.where(is_live, nn.NLLLoss().ignore_index) if w.pads else labels[is_live]
 
     def step() -> list[Tensor]:
         optimiser.zero_grad()
-        loss = nn.functional.cross_entropy(model(tokens, lengths).flatten(0, 1), labels.flatten())
+        loss = nn.functional.cross_entropy(model(tokens, lengths).flatten(0, -2), labels.flatten())
         torch.autograd.backward(loss)
         optimiser.step()
         return [loss, *(param.grad for param in model.lstm.parameters() if param.grad is not None)]

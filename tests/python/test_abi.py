@@ -8,6 +8,7 @@ import json
 import re
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from support import ROOT
 
 HEADER = ROOT / "capi/include/pullback/pullback.h"
 LIBRARY = ROOT / "build/dev/lib/libpullback.so"
+JAR = ROOT / "build/dev/bindings/java/pullback.jar"
 
 
 def output_of(*command):
@@ -90,7 +92,32 @@ def python_interface():
             yield from python_members(f"{module.__name__}.{name}", getattr(module, name))
 
 
-BASELINES = {ROOT / "tests/abi/c.txt": c_interface, ROOT / "tests/abi/python.txt": python_interface}
+def go_interface():
+    manual = output_of("go", "-C", ROOT / "bindings/go", "doc", "-all", ".")
+    code = re.sub(r"//.*", "", manual.partition("\nCONSTANTS\n")[2])
+    unwrapped = re.sub(r"(?<=[,|])\n\t+", " ", code)
+    for head, body in re.findall(r"(?m)^((?:const|func|type|var) .*)((?:\n\t.*|\n$)*)", unwrapped):
+        yield head
+        members = (" ".join(line.split()) for line in body.splitlines())
+        yield from (f"{head} {member}" for member in members if member)
+
+
+def java_interface():
+    with zipfile.ZipFile(JAR) as jar:
+        classes = [name.removesuffix(".class") for name in jar.namelist() if ".class" in name]
+    listing = output_of("javap", "-protected", "-constants", "-cp", JAR, *classes)
+    listing = re.sub(r"\b(pullback|java\.lang)\.", "", listing)
+    for head, name, body in re.findall(r"(?ms)^(public [\w ]*?class (\S+).*?) {\n(.*?)^}", listing):
+        yield head
+        yield from (f"{name}: {member.strip()}" for member in body.splitlines())
+
+
+BASELINES = {
+    ROOT / "tests/abi/c.txt": c_interface,
+    ROOT / "tests/abi/python.txt": python_interface,
+    ROOT / "tests/abi/go.txt": go_interface,
+    ROOT / "tests/abi/java.txt": java_interface,
+}
 
 
 @pytest.mark.parametrize("baseline", BASELINES, ids=lambda path: path.stem)

@@ -62,6 +62,17 @@ BOOST_AUTO_TEST_CASE(several_cache_blocks_on_every_axis) {
   CheckMatmul({{131, 140}, {140, 135}, kComplex64, true});
 }
 
+// Some CPUs take two terms at a time. Two need not share an aligned word, and one may be left over.
+BOOST_AUTO_TEST_CASE(bfloat16_terms_that_do_not_pair_up) {
+  const LayoutRule shifted = [](const Shape&) { return Layout{.misalignment = 1}; };
+  for (const int64_t k : {70, 71, 801}) {
+    const MatmulCase config{{101, k}, {k, 66}, kBFloat16};
+    CheckTranspositions(config, ForEachIsa);
+    CheckMatmul({config.a, config.b, kBFloat16, false, false, shifted, shifted, shifted});
+  }
+  CheckMatmul({{40, 33}, {7, 33, 17}, kBFloat16}, ForEachIsa);
+}
+
 BOOST_AUTO_TEST_CASE(long_sums) {
   for (const DLDataType dtype : kFloatDTypes) {
     CheckMatmul({{100003}, {100003}, dtype}, ForEachIsa);

@@ -28,6 +28,9 @@ class GemmRun {
         inner_(gemm.InnermostItems()) {
     if (!plan_.pack_b && gemm.k > 0 && IsHalf(gemm.b.dtype))
       kernels_ = GemmKernels<T>::For(isa_, gemm.b.dtype);
+    if constexpr (std::is_same_v<T, float>) {
+      if (plan_.pairs) kernels_.outer = pairs_->outer;
+    }
     if (plan_.pack_a || plan_.pack_b || plan_.stage_c || plan_.depth_parts > 1) Allocate(job);
   }
 
@@ -69,7 +72,7 @@ class GemmRun {
     const int64_t rows = Part(gemm_.m, plan_.row_parts, 0, kTileRows).size();
     const int64_t columns = Part(gemm_.n, plan_.column_parts, 0, kernels_.panel_width).size();
     // An odd number of cache lines, so that the rows of a strip fall into different sets.
-    packed_depth_ = (CeilDiv(plan_.block_k * plan_.block_segments, kLine) | 1) * kLine;
+    packed_depth_ = (CeilDiv(PackedTerms(plan_.block_k) * plan_.block_segments, kLine) | 1) * kLine;
     const int64_t b_columns = RoundUp(std::min(columns, plan_.block_n), kernels_.panel_width);
     a_size_ = plan_.pack_a ? rows * packed_depth_ : 0;
     b_size_ = plan_.pack_b ? b_columns * packed_depth_ : 0;
@@ -148,16 +151,21 @@ class GemmRun {
             std::min(plan_.block_k, gemm_.k - first_k)};
   }
 
-  // Calls visit(cursor, terms) for each segment, with the number of terms that precede it.
+  // What k terms of a segment add to the depth of a packed operand.
+  int64_t PackedTerms(int64_t k) const { return plan_.pairs ? CeilDiv(k, 2) : k; }
+
+  // Calls visit(cursor, terms) for each segment, with the packed terms that precede it.
   template <class Visit>
   void ForEachSegment(const DepthBlock& depth, const Visit& visit) const {
     Cursor segment(gemm_.sum, depth.first_segment);
-    for (int64_t i = 0; i < depth.segments; ++i, segment.Advance()) visit(segment, i * depth.k);
+    for (int64_t i = 0; i < depth.segments; ++i, segment.Advance()) {
+      visit(segment, i * PackedTerms(depth.k));
+    }
   }
 
   void Multiply(const Tile& tile, const DepthBlock& depth, bool accumulate) const {
     BlockProduct<T> block;
-    block.k = depth.k * depth.segments;
+    block.k = PackedTerms(depth.k) * depth.segments;
     block.c_row_stride = tile.c.row_stride;
     block.accumulate = accumulate;
     block.sign = static_cast<T>(gemm_.sign);
@@ -176,29 +184,10 @@ class GemmRun {
           BlockProduct<T> stack = block;
           stack.m *= std::exchange(stack.items, 1);
           kernels_.outer(stack);
-        } else if (plan_.pairs) {
-          MultiplyInPairs(block, pack_a ? tile.packed_a + row * packed_depth_ : nullptr,
-                          pack_b && row == 0 ? tile.packed_b : nullptr);
         } else {
           (plan_.streams ? kernels_.stream : plan_.dots ? kernels_.dots : kernels_.outer)(block);
         }
       }
-    }
-  }
-
-  // An operand that has just been packed is still to be paired.
-  void MultiplyInPairs(BlockProduct<T> block, T* fresh_a, T* fresh_b) const {
-    if constexpr (std::is_same_v<T, float>) {
-      for (int64_t row = 0; fresh_a && row < block.m; ++row) {
-        T* terms = fresh_a + row * block.a_row_stride;
-        pairs_->pair_row(block.k, terms, terms);
-      }
-      for (int64_t panel = 0; fresh_b && panel * kernels_.panel_width < block.n; ++panel) {
-        T* terms = fresh_b + panel * block.b_stride;
-        pairs_->pair_panel(block.k, terms, terms);
-      }
-      block.k = CeilDiv(block.k, 2);
-      pairs_->outer(block);
     }
   }
 
@@ -213,8 +202,13 @@ class GemmRun {
     Matrix used = Matrix::RowMajor(tile.packed_a, packed_depth_).From(row);
     ForEachSegment(depth, [&](const Cursor& segment, int64_t terms) {
       const Matrix a = tile.a.Offset(segment.a).From(row, depth.first_k);
-      if (pack_now) Convert(isa_, block.m, depth.k, a, used.From(0, terms), stack);
-      if (!plan_.pack_a) used = a;
+      if (!plan_.pack_a) {
+        used = a;
+      } else if (pack_now && plan_.pairs) {
+        pairs_->pack_rows(block.m, depth.k, a, used.From(0, terms));
+      } else if (pack_now) {
+        Convert(isa_, block.m, depth.k, a, used.From(0, terms), stack);
+      }
     });
     block.a = used.As<T>();
     block.a_row_stride = used.row_stride;
@@ -244,6 +238,8 @@ class GemmRun {
           block.upcoming = b.From(depth.k).data;
           block.upcoming_bytes = depth.k * b.row_stride * b.dtype.size();
         }
+      } else if (plan_.pairs) {
+        pairs_->pack_panels(depth.k, block.n, b, tile.packed_b + terms * width, block.b_stride);
       } else if (plan_.dots) {
         Convert(isa_, block.n, depth.k, b.Transposed(),
                 Matrix::RowMajor(tile.packed_b + terms, packed_depth_), stack);

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "core/cpu/float_types.h"
+#include "core/cpu/gemm/matrix.h"
 #include "core/runtime/isa.h"
 
 namespace pullback::cpu {
@@ -69,14 +70,15 @@ struct GemmKernels {
   int64_t panel_width;
 };
 
-// Products of bfloat16 at twice the rate, where HasFastBFloat16Dot. Operands are packed as floats,
-// and then rounded so that each float's room holds two successive terms; `to` may be `from`.
+// Products of bfloat16 at twice the rate, where HasFastBFloat16Dot. In a packed operand, each
+// float's room holds two successive terms, and an odd last term is paired with zero.
 struct PairKernels {
   static const PairKernels* For(Isa isa);  // NULL where there are none.
 
-  // Writes whole vectors, for which `to` must have room.
   void (*pair_row)(int64_t k, const float* from, float* to);
-  void (*pair_panel)(int64_t k, const float* from, float* to);
+  // These take any layout. `to` is row-major, and the panels lie `panel_stride` floats apart.
+  void (*pack_rows)(int64_t m, int64_t k, const Matrix& a, const Matrix& to);
+  void (*pack_panels)(int64_t k, int64_t n, const Matrix& b, void* panels, int64_t panel_stride);
   void (*outer)(const BlockProduct<float>&);  // Its k counts pairs.
 };
 

@@ -241,7 +241,7 @@ GemmPlan PlanGemm(Gemm& gemm, const VectorShape& vectors, const Team& team) {
   GemmPlan plan;
   plan.dots = method.dots;
   plan.stacks = method.stacks;
-  // Pairing is one more pass over both operands, which only a product of some size repays.
+  // Pairing packs both operands, which only a product of some size repays.
   plan.pairs = vectors.has_pairs && gemm.m > 2 * kFewRows && gemm.n > vectors.lanes && gemm.k >= 16;
   plan.pack_a = (method.pack_a || plan.pairs) && gemm.k > 0;
   plan.pack_b = (method.pack_b || plan.pairs) && gemm.k > 0;

@@ -45,27 +45,17 @@ Weights<T>::Weights(Job& job, int64_t k, int64_t n, const Matrix& b, bool pack, 
   fits_l2_ = n * row_bytes <= l2_bytes / 2;
 
   const Team team = job.team().For(kPackNanoseconds * k * n);
-  const Arena::Scope scope(job.arena());
-  const auto unpaired =
-      Rows<T>::Allocate(job.arena(), team.size(), pairs_ != nullptr ? k * width : 0);
-  team.Run(team.size(), [&](int64_t task, int32_t /*member*/) {
-    Pack(Part(n, team.size(), task, width), unpaired[task]);
-  });
+  team.Run(team.size(),
+           [&](int64_t task, int32_t /*member*/) { Pack(Part(n, team.size(), task, width)); });
 }
 
 template <class T>
-void Weights<T>::Pack(Range columns, T* unpaired) const {
+void Weights<T>::Pack(Range columns) const {
   const int64_t width = kernels_.panel_width;
-  if (pairs_ == nullptr) {
-    PackPanels(job_->isa(), k_, columns.size(), b_.From(0, columns.begin),
-               panels_ + columns.begin * k_, width, width * k_);
-  } else if constexpr (std::is_same_v<T, float>) {
-    for (int64_t column = columns.begin; column < columns.end; column += width) {
-      PackPanels(job_->isa(), k_, std::min(width, n_ - column), b_.From(0, column), unpaired, width,
-                 0);
-      pairs_->pair_panel(k_, unpaired, panels_ + column * depth_);
-    }
-  }
+  const Matrix b = b_.From(0, columns.begin);
+  T* panels = panels_ + columns.begin * depth_;
+  if (pairs_ != nullptr) return pairs_->pack_panels(k_, columns.size(), b, panels, width * depth_);
+  PackPanels(job_->isa(), k_, columns.size(), b, panels, width, width * depth_);
 }
 
 template <class T>

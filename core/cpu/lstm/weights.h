@@ -28,7 +28,7 @@ class Weights {
                 std::span<const T> upcoming = {}) const;
 
  private:
-  void Pack(Range columns, T* unpaired) const;
+  void Pack(Range columns) const;
   void MultiplyPart(Range rows, Range columns, Rows<T> a, Rows<T> c, bool accumulate,
                     std::span<const T> upcoming) const;
   void MultiplyColumns(Range rows, Rows<T> a, Rows<T> c, bool accumulate) const;

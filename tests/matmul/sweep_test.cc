@@ -1,6 +1,7 @@
 // Shapes round every edge of the kernels, against the reference. Each case runs three products,
 // in which M, N and K take turns as the axis that is summed.
 #include <algorithm>
+#include <cmath>
 
 #include "tests/matmul/tester.h"
 #include "tests/support/harness.h"
@@ -71,6 +72,16 @@ BOOST_AUTO_TEST_CASE(bfloat16_terms_that_do_not_pair_up) {
     CheckMatmul({config.a, config.b, kBFloat16, false, false, shifted, shifted, shifted});
   }
   CheckMatmul({{40, 33}, {7, 33, 17}, kBFloat16}, ForEachIsa);
+  const LayoutRule padded = [](const Shape& shape) { return Permuted(shape, {0, 1}, 1, 1); };
+  CheckMatmul({{101, 71}, {71, 67}, kBFloat16, false, false, padded, padded, padded}, ForEachIsa);
+}
+
+// The partner of a term that is left over must be zero, whatever the last call left in its place.
+BOOST_AUTO_TEST_CASE(bfloat16_after_a_product_of_nans) {
+  MatmulCall nans = MakeMatmul({{101, 72}, {72, 66}, kBFloat16});
+  nans.a.SetValues(reference::Full(nans.a.shape(), NAN));
+  ForEachIsa([&](const Target& target) { target.Run(nans.Forward()); });
+  CheckMatmul({{101, 71}, {71, 66}, kBFloat16}, ForEachIsa);
 }
 
 BOOST_AUTO_TEST_CASE(long_sums) {

@@ -18,6 +18,12 @@ BOOST_AUTO_TEST_CASE(forward_by_hand) {
              {x.shape, {8, 8, 1, -1, 12, 12, -1, 1}}, 1e-15);
 }
 
+BOOST_AUTO_TEST_CASE(a_constant_channel_has_no_variance_though_its_sum_rounds) {
+  const reference::BatchStats stats = reference::BatchNormStats(reference::Full({3, 1}, 0.1), 0);
+  ExpectNear("mean", stats.mean, {{1}, {0.1}}, 0);
+  ExpectNear("invstd", stats.invstd, {{1}, {0}}, 0);
+}
+
 BOOST_AUTO_TEST_CASE(gather_by_hand) {
   // With eps 1, the ranks hold [0, 0], nothing, and [1, 1, 3, 3, 5, 5], of variance 8 / 3.
   const reference::BatchStats all = reference::BatchNormGatherStats(

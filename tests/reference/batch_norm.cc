@@ -57,7 +57,10 @@ Array Centred(Array x, const Array& mean) {
 BatchStats BatchNormStats(const Array& x, double eps) {
   const auto count = static_cast<double>(CountPerChannel(x.shape));
   if (count == 0) return NoStats(x.shape[1]);
-  const Array mean = Divided(SumByChannel(x), count);
+  Array mean = Divided(SumByChannel(x), count);
+  // Left in the mean, the rounding of its sum would give a constant channel a variance.
+  const Array error = Divided(SumByChannel(Centred(x, mean)), count);
+  for (int64_t c = 0; c < mean.size(); ++c) mean[c] += std::isfinite(error[c]) ? error[c] : 0;
   const Array centred = Centred(x, mean);
   const Array variance = Divided(SumByChannel(Product(centred, centred)), count);
   return {mean, variance, Invstd(variance, eps)};

@@ -209,6 +209,18 @@ BOOST_AUTO_TEST_CASE(constant_ranks_need_no_eps) {
   CheckGather({4, 4}, {0, 0}, {1, 1}, 0, {4, 0, 7, 10});
 }
 
+BOOST_AUTO_TEST_CASE(a_constant_channel_has_no_variance_however_it_is_split) {
+  ForEachSeed(40, [](Random& random) {
+    const double value = random.Uniform({1})[0];
+    const Shape counts{random.Integer(0, 9), random.Integer(1, 9), random.Integer(1, 9)};
+    for (const DLDataType dtype : {kFloat32, kFloat64}) {
+      const GatherStats gather = Gathered(dtype, {value, value, value}, {0, 0, 0}, counts, 0);
+      ExpectEqual("global_mean", gather.global_mean, {{1}, {Round(dtype, value)}});
+      ExpectEqual("global_invstd", gather.global_invstd, {{1}, {0}});
+    }
+  });
+}
+
 BOOST_AUTO_TEST_CASE(either_running_statistic_may_come_alone) {
   for (const auto& [running, expected] :
        {std::pair(&GatherStats::running_mean, 7.0), std::pair(&GatherStats::running_var, 9.0)}) {

@@ -111,8 +111,16 @@ void ForEachRank(Arena& arena, const BatchNormGatherStatsProblem& problem, const
 // The variance of the whole is the mean of the ranks' variances plus the variance of their means.
 Moments MergeRanks(Arena& arena, const BatchNormGatherStatsProblem& problem) {
   const Moments all = ZeroMoments(arena, problem.mean.shape[kChannelAxis]);
+  double seen = 0;
   ForEachRank(arena, problem, [&](double share, Channels mean, Channels /*invstd*/) {
-    for (size_t c = 0; c < mean.size(); ++c) all.mean[c] += share * mean[c];
+    const double kept = seen / (seen + share);
+    const double taken = share / (seen + share);
+    seen += share;
+    for (size_t c = 0; c < mean.size(); ++c) {
+      // Blending equal means may round, which would give a constant channel a variance.
+      const double blend = kept * all.mean[c] + taken * mean[c];
+      all.mean[c] = mean[c] == all.mean[c] ? mean[c] : blend;
+    }
   });
   ForEachRank(arena, problem, [&](double share, Channels mean, Channels invstd) {
     for (size_t c = 0; c < mean.size(); ++c) {

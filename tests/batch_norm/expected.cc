@@ -18,7 +18,7 @@ using reference::Zeros;
 // However long a sum is, it may drift no further than a float32 sum of this many terms does.
 constexpr int64_t kLongestFloatSum = 32;
 
-// In float64 the reference's own sums drift.
+// A float64 sum has no wider type to move into, so it may drift with its length.
 Tolerance OfSum(const Tensor& x, const Array& magnitude) {
   const DLDataType arithmetic = AccumulatorDType(x.dtype());
   const int64_t count = reference::CountPerChannel(x.shape());

@@ -24,6 +24,12 @@ BOOST_AUTO_TEST_CASE(a_constant_channel_has_no_variance_though_its_sum_rounds) {
   ExpectNear("invstd", stats.invstd, {{1}, {0}}, 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_sum_of_equal_terms_does_not_drift) {
+  const Array tenths = reference::Full({1000, 1}, 0.1);
+  const Array zero = reference::Zeros({1});
+  ExpectNear("sum_dy", BatchNormBackwardReduce(tenths, tenths, zero, zero).sum_dy, {{1}, {100}}, 0);
+}
+
 BOOST_AUTO_TEST_CASE(gather_by_hand) {
   // With eps 1, the ranks hold [0, 0], nothing, and [1, 1, 3, 3, 5, 5], of variance 8 / 3.
   const reference::BatchStats all = reference::BatchNormGatherStats(

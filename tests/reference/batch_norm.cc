@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace pullback::reference {
 namespace {
@@ -36,11 +37,11 @@ BatchStats NoStats(int64_t channels) {
   return {Zeros({channels}), Zeros({channels}), Zeros({channels})};
 }
 
-// Adds up every axis but the channels'.
+// Adds up every axis but the channels'. In double, equal terms would all round the same way.
 Array SumByChannel(const Array& x) {
-  Array sums = Zeros({x.shape[1]});
+  std::vector<long double> sums(x.shape[1]);
   ForEachElement(x.shape, [&](int64_t i, int64_t c) { sums[c] += x[i]; });
-  return sums;
+  return {{x.shape[1]}, {sums.begin(), sums.end()}};
 }
 
 }  // namespace

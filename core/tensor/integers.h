@@ -2,6 +2,7 @@
 #ifndef PULLBACK_CORE_TENSOR_INTEGERS_H_
 #define PULLBACK_CORE_TENSOR_INTEGERS_H_
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/tensor/error.h"
@@ -42,6 +43,18 @@ constexpr Range Part(int64_t n, int64_t parts, int64_t index, int64_t grain = 1)
     return before == grains ? n : before * grain;
   };
   return {cut(index), cut(index + 1)};
+}
+
+// Like Part, but each cut is the nearest to even, so that a short last grain counts for what it is.
+constexpr Range EvenPart(int64_t n, int64_t parts, int64_t index, int64_t grain) {
+  if (parts == 1) return {0, n};
+  const auto cut = [&](int64_t i) {
+    return i == parts ? n : std::min(n, (Part(n, parts, i).begin + grain / 2) / grain * grain);
+  };
+  return {cut(index), cut(index + 1)};
+}
+constexpr int64_t LargestEvenPart(int64_t n, int64_t parts, int64_t grain) {
+  return std::min(n, CeilDiv(n, parts) + grain);
 }
 
 }  // namespace pullback

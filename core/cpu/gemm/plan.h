@@ -17,18 +17,6 @@ inline constexpr int64_t kFewRows = 2 * kTileRows;
 // Rows of a are packed this many at a time, just before their use: whole tiles and whole vectors.
 inline constexpr int64_t kBandRows = 96;
 
-// Like Part, but each cut is the nearest to even, so that a short last grain counts for what it is.
-inline Range EvenPart(int64_t n, int64_t parts, int64_t index, int64_t grain) {
-  if (parts == 1) return {0, n};
-  const auto cut = [&](int64_t i) {
-    return i == parts ? n : std::min(n, (Part(n, parts, i).begin + grain / 2) / grain * grain);
-  };
-  return {cut(index), cut(index + 1)};
-}
-inline int64_t LargestEvenPart(int64_t n, int64_t parts, int64_t grain) {
-  return std::min(n, CeilDiv(n, parts) + grain);
-}
-
 struct GemmPlan {
   // These decide the order of summation, so they never depend on the threads or the cache.
   bool transposed = false;             // Whether the product runs as c^T = b^T a^T.

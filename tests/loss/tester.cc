@@ -176,7 +176,16 @@ Predictions BinaryCrossEntropyWithLogits::Predict() const {
   };
   const Losses yes = term(1);
   const Losses no = term(0);
-  const Losses sizes{Add(Abs(yes.each), Abs(no.each)), Add(Abs(yes.grad), Abs(no.grad))};
+  // Below the normal numbers, exp(-|x|) is as coarse as the least of them, and weights scale that.
+  const DLDataType wide = AccumulatorDType(x.dtype());
+  const auto coarseness = [&](double p, double w, double pos_w) {
+    const double least = SmallestSubnormal(wide) / Epsilon(wide);
+    const double size = least * std::abs(w) * (std::abs(p * pos_w) + std::abs(1 - p));
+    return std::isfinite(size) ? size : 0;
+  };
+  const Array floor = Map(coarseness, targets, weights, pos_weights);
+  const Losses sizes{Add(Add(Abs(yes.each), Abs(no.each)), floor),
+                     Add(Add(Abs(yes.grad), Abs(no.grad)), floor)};
   return Reduce(x, reduction, losses, sizes, /*terms=*/2);
 }
 

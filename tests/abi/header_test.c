@@ -1,7 +1,14 @@
 /* The header as strict C99, with its macros and a pointer type in use. */
-#include <pullback/pullback.h>
+#include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+
+/* From here on, the compiler has none of GNU's extensions, which -pedantic lets pass. */
+#undef __GNUC__
+#undef __attribute__
+#pragma GCC poison __attribute__ __typeof__ __typeof __extension__ __inline __inline__ __restrict
+#include <pullback/pullback.h>
 
 int main(void) {
   const pbk_context_options context = PBK_CONTEXT_OPTIONS_INIT;

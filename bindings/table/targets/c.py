@@ -222,9 +222,11 @@ def heading(family: Family) -> str:
     return f"{rule}\n{_paragraph(family.doc, ' * ', ' * ')} */"
 
 
-def exported(header: str) -> list[str]:
-    """The names of the functions that a header declares."""
-    return re.findall(r"^PBK_API [^(]*?(\w+)\(", header, re.MULTILINE)
+def pointer_types(header: str) -> Iterator[str]:
+    """For each function that a header declares, its type as a pointer, with unnamed parameters."""
+    for result, name, parameters in re.findall(r"(?m)^PBK_API ([^(]*?)(\w+)\(([^)]*)\);", header):
+        types = re.sub(r"(?<=[\w*]) \w+(?=,|$)", "", " ".join(parameters.split()))
+        yield f"{result}(*{name}_fn)({types})"
 
 
 def files(families: Sequence[Family]) -> Iterator[File]:

@@ -33,7 +33,11 @@
 #define PBK_VERSION_PATCH 0
 
 #ifndef PBK_API
+#if defined(__GNUC__) && !defined(_WIN32)
 #define PBK_API __attribute__((visibility("default")))
+#else
+#define PBK_API
+#endif
 #endif
 
 #ifdef __cplusplus
@@ -120,8 +124,9 @@ PBK_API const char* pbk_context_isa(const pbk_context* context);
 PBK_API pbk_error* pbk_context_release_memory(pbk_context* context);
 
 /* ---- Ascend NPUs -----------------------------------------------------------------------------
- * CANN is loaded on first use. This back end has run only against a stand-in for CANN, never on
- * hardware. An op on NPU tensors returns once its work is queued on the context's stream. */
+ * CANN is loaded on first use, which needs Linux and a dynamically linked program. This back end
+ * has run only against a stand-in for CANN, never on hardware. An op on NPU tensors returns once
+ * its work is queued on the context's stream. */
 
 /* The number of NPUs, their chip (a static string such as "Ascend910B3"), and CANN's version as
  * major * 10^7 + minor * 10^5 + patch * 10^3, or 0 if it does not say; a beta gives the number of
@@ -1212,7 +1217,8 @@ PBK_API pbk_error* pbk_rnn_init_infer(pbk_context* context, int64_t input_size, 
 
 /* ---- Checkpoints -----------------------------------------------------------------------------
  * Named tensors and text metadata, in a safetensors file. A file that is damaged or of another
- * format is a PBK_INVALID_ARGUMENT. Any number of threads may use one checkpoint at once. */
+ * format is a PBK_INVALID_ARGUMENT. Any number of threads may use one checkpoint at once. On
+ * Windows a path is UTF-8. */
 
 /* UTF-8, which may hold NULs. Text from a checkpoint lives as long as the handle, and has one more
  * NUL after its `size` bytes. */
@@ -1272,156 +1278,385 @@ PBK_API pbk_error* pbk_checkpoint_metadata(const pbk_checkpoint* checkpoint, con
 /* ---- Function pointers ------------------------------------------------------------------------
  * For dlsym: pbk_matmul_fn is the type of &pbk_matmul, and so on for every call. */
 #ifndef SWIG
-#define PBK_POINTER_TYPE(function) typedef __typeof__(&(function)) function##_fn
-PBK_POINTER_TYPE(pbk_version);
-PBK_POINTER_TYPE(pbk_error_code);
-PBK_POINTER_TYPE(pbk_error_message);
-PBK_POINTER_TYPE(pbk_error_errno);
-PBK_POINTER_TYPE(pbk_error_destroy);
-PBK_POINTER_TYPE(pbk_context_create);
-PBK_POINTER_TYPE(pbk_context_destroy);
-PBK_POINTER_TYPE(pbk_context_threads);
-PBK_POINTER_TYPE(pbk_context_isa);
-PBK_POINTER_TYPE(pbk_context_release_memory);
-PBK_POINTER_TYPE(pbk_npu_query);
-PBK_POINTER_TYPE(pbk_context_synchronize);
-PBK_POINTER_TYPE(pbk_context_npu_calls);
-PBK_POINTER_TYPE(pbk_tensor_create);
-PBK_POINTER_TYPE(pbk_tensor_destroy);
-PBK_POINTER_TYPE(pbk_tensor_view);
-PBK_POINTER_TYPE(pbk_tensor_is_read_only);
-PBK_POINTER_TYPE(pbk_tensor_import);
-PBK_POINTER_TYPE(pbk_tensor_import_legacy);
-PBK_POINTER_TYPE(pbk_tensor_export);
-PBK_POINTER_TYPE(pbk_tensor_export_legacy);
-PBK_POINTER_TYPE(pbk_copy);
-PBK_POINTER_TYPE(pbk_activation);
-PBK_POINTER_TYPE(pbk_activation_infer);
-PBK_POINTER_TYPE(pbk_activation_backward);
-PBK_POINTER_TYPE(pbk_activation_backward_infer);
-PBK_POINTER_TYPE(pbk_add);
-PBK_POINTER_TYPE(pbk_add_infer);
-PBK_POINTER_TYPE(pbk_multiply);
-PBK_POINTER_TYPE(pbk_multiply_infer);
-PBK_POINTER_TYPE(pbk_sum_to);
-PBK_POINTER_TYPE(pbk_sum_to_infer);
-PBK_POINTER_TYPE(pbk_cast);
-PBK_POINTER_TYPE(pbk_cast_infer);
-PBK_POINTER_TYPE(pbk_avg_pool);
-PBK_POINTER_TYPE(pbk_avg_pool_infer);
-PBK_POINTER_TYPE(pbk_avg_pool_backward);
-PBK_POINTER_TYPE(pbk_avg_pool_backward_infer);
-PBK_POINTER_TYPE(pbk_batch_norm);
-PBK_POINTER_TYPE(pbk_batch_norm_infer);
-PBK_POINTER_TYPE(pbk_batch_norm_backward);
-PBK_POINTER_TYPE(pbk_batch_norm_backward_infer);
-PBK_POINTER_TYPE(pbk_batch_norm_stats);
-PBK_POINTER_TYPE(pbk_batch_norm_stats_infer);
-PBK_POINTER_TYPE(pbk_batch_norm_gather_stats_with_counts);
-PBK_POINTER_TYPE(pbk_batch_norm_gather_stats_with_counts_infer);
-PBK_POINTER_TYPE(pbk_batch_norm_elemt);
-PBK_POINTER_TYPE(pbk_batch_norm_elemt_infer);
-PBK_POINTER_TYPE(pbk_batch_norm_backward_reduce);
-PBK_POINTER_TYPE(pbk_batch_norm_backward_reduce_infer);
-PBK_POINTER_TYPE(pbk_batch_norm_backward_elemt);
-PBK_POINTER_TYPE(pbk_batch_norm_backward_elemt_infer);
-PBK_POINTER_TYPE(pbk_confusion_transpose);
-PBK_POINTER_TYPE(pbk_confusion_transpose_infer);
-PBK_POINTER_TYPE(pbk_confusion_transpose_backward);
-PBK_POINTER_TYPE(pbk_confusion_transpose_backward_infer);
-PBK_POINTER_TYPE(pbk_convolution);
-PBK_POINTER_TYPE(pbk_convolution_infer);
-PBK_POINTER_TYPE(pbk_convolution_backward);
-PBK_POINTER_TYPE(pbk_convolution_backward_infer);
-PBK_POINTER_TYPE(pbk_ctc_loss);
-PBK_POINTER_TYPE(pbk_ctc_loss_infer);
-PBK_POINTER_TYPE(pbk_embedding);
-PBK_POINTER_TYPE(pbk_embedding_infer);
-PBK_POINTER_TYPE(pbk_embedding_backward);
-PBK_POINTER_TYPE(pbk_embedding_backward_infer);
-PBK_POINTER_TYPE(pbk_layer_norm);
-PBK_POINTER_TYPE(pbk_layer_norm_infer);
-PBK_POINTER_TYPE(pbk_layer_norm_backward);
-PBK_POINTER_TYPE(pbk_layer_norm_backward_infer);
-PBK_POINTER_TYPE(pbk_linear);
-PBK_POINTER_TYPE(pbk_linear_infer);
-PBK_POINTER_TYPE(pbk_linear_backward);
-PBK_POINTER_TYPE(pbk_linear_backward_infer);
-PBK_POINTER_TYPE(pbk_cross_entropy);
-PBK_POINTER_TYPE(pbk_cross_entropy_infer);
-PBK_POINTER_TYPE(pbk_mse_loss);
-PBK_POINTER_TYPE(pbk_mse_loss_infer);
-PBK_POINTER_TYPE(pbk_binary_cross_entropy_with_logits);
-PBK_POINTER_TYPE(pbk_binary_cross_entropy_with_logits_infer);
-PBK_POINTER_TYPE(pbk_matmul);
-PBK_POINTER_TYPE(pbk_matmul_infer);
-PBK_POINTER_TYPE(pbk_matmul_backward);
-PBK_POINTER_TYPE(pbk_matmul_backward_infer);
-PBK_POINTER_TYPE(pbk_max_pool);
-PBK_POINTER_TYPE(pbk_max_pool_infer);
-PBK_POINTER_TYPE(pbk_max_pool_backward);
-PBK_POINTER_TYPE(pbk_max_pool_backward_infer);
-PBK_POINTER_TYPE(pbk_adam_step);
-PBK_POINTER_TYPE(pbk_adam_step_infer);
-PBK_POINTER_TYPE(pbk_sgd_step);
-PBK_POINTER_TYPE(pbk_sgd_step_infer);
-PBK_POINTER_TYPE(pbk_clip_grad_norm);
-PBK_POINTER_TYPE(pbk_clip_grad_norm_infer);
-PBK_POINTER_TYPE(pbk_repeat_interleave);
-PBK_POINTER_TYPE(pbk_repeat_interleave_infer);
-PBK_POINTER_TYPE(pbk_repeat_interleave_backward);
-PBK_POINTER_TYPE(pbk_repeat_interleave_backward_infer);
-PBK_POINTER_TYPE(pbk_dropout);
-PBK_POINTER_TYPE(pbk_dropout_infer);
-PBK_POINTER_TYPE(pbk_uniform);
-PBK_POINTER_TYPE(pbk_uniform_infer);
-PBK_POINTER_TYPE(pbk_normal);
-PBK_POINTER_TYPE(pbk_normal_infer);
-PBK_POINTER_TYPE(pbk_softmax);
-PBK_POINTER_TYPE(pbk_softmax_infer);
-PBK_POINTER_TYPE(pbk_softmax_backward);
-PBK_POINTER_TYPE(pbk_softmax_backward_infer);
-PBK_POINTER_TYPE(pbk_top_k);
-PBK_POINTER_TYPE(pbk_top_k_infer);
-PBK_POINTER_TYPE(pbk_lstm);
-PBK_POINTER_TYPE(pbk_lstm_infer);
-PBK_POINTER_TYPE(pbk_lstm_tape_size);
-PBK_POINTER_TYPE(pbk_lstm_backward);
-PBK_POINTER_TYPE(pbk_lstm_backward_infer);
-PBK_POINTER_TYPE(pbk_lstm_gates);
-PBK_POINTER_TYPE(pbk_lstm_gates_infer);
-PBK_POINTER_TYPE(pbk_lstm_backward_from_gates);
-PBK_POINTER_TYPE(pbk_lstm_init);
-PBK_POINTER_TYPE(pbk_lstm_init_infer);
-PBK_POINTER_TYPE(pbk_gru);
-PBK_POINTER_TYPE(pbk_gru_infer);
-PBK_POINTER_TYPE(pbk_gru_tape_size);
-PBK_POINTER_TYPE(pbk_gru_backward);
-PBK_POINTER_TYPE(pbk_gru_backward_infer);
-PBK_POINTER_TYPE(pbk_gru_init);
-PBK_POINTER_TYPE(pbk_gru_init_infer);
-PBK_POINTER_TYPE(pbk_rnn);
-PBK_POINTER_TYPE(pbk_rnn_infer);
-PBK_POINTER_TYPE(pbk_rnn_tape_size);
-PBK_POINTER_TYPE(pbk_rnn_backward);
-PBK_POINTER_TYPE(pbk_rnn_backward_infer);
-PBK_POINTER_TYPE(pbk_rnn_init);
-PBK_POINTER_TYPE(pbk_rnn_init_infer);
-PBK_POINTER_TYPE(pbk_save);
-PBK_POINTER_TYPE(pbk_load);
-PBK_POINTER_TYPE(pbk_load_bytes);
-PBK_POINTER_TYPE(pbk_load_metadata);
-PBK_POINTER_TYPE(pbk_load_metadata_bytes);
-PBK_POINTER_TYPE(pbk_checkpoint_destroy);
-PBK_POINTER_TYPE(pbk_checkpoint_count);
-PBK_POINTER_TYPE(pbk_checkpoint_name);
-PBK_POINTER_TYPE(pbk_checkpoint_tensor);
-PBK_POINTER_TYPE(pbk_checkpoint_spec);
-PBK_POINTER_TYPE(pbk_checkpoint_read);
-PBK_POINTER_TYPE(pbk_checkpoint_metadata_count);
-PBK_POINTER_TYPE(pbk_checkpoint_metadata_key);
-PBK_POINTER_TYPE(pbk_checkpoint_metadata);
-#undef PBK_POINTER_TYPE
+typedef const char* (*pbk_version_fn)(void);
+typedef pbk_code (*pbk_error_code_fn)(const pbk_error*);
+typedef const char* (*pbk_error_message_fn)(const pbk_error*);
+typedef int32_t (*pbk_error_errno_fn)(const pbk_error*);
+typedef void (*pbk_error_destroy_fn)(pbk_error*);
+typedef pbk_error* (*pbk_context_create_fn)(const pbk_context_options*, pbk_context**);
+typedef void (*pbk_context_destroy_fn)(pbk_context*);
+typedef int32_t (*pbk_context_threads_fn)(const pbk_context*);
+typedef const char* (*pbk_context_isa_fn)(const pbk_context*);
+typedef pbk_error* (*pbk_context_release_memory_fn)(pbk_context*);
+typedef pbk_error* (*pbk_npu_query_fn)(int32_t*, const char**, int32_t*);
+typedef pbk_error* (*pbk_context_synchronize_fn)(pbk_context*);
+typedef int64_t (*pbk_context_npu_calls_fn)(const pbk_context*, int32_t);
+typedef pbk_error* (*pbk_tensor_create_fn)(pbk_context*, const pbk_tensor_spec*, pbk_tensor**);
+typedef void (*pbk_tensor_destroy_fn)(pbk_tensor*);
+typedef const DLTensor* (*pbk_tensor_view_fn)(const pbk_tensor*);
+typedef int32_t (*pbk_tensor_is_read_only_fn)(const pbk_tensor*);
+typedef pbk_error* (*pbk_tensor_import_fn)(DLManagedTensorVersioned*, pbk_tensor**);
+typedef pbk_error* (*pbk_tensor_import_legacy_fn)(DLManagedTensor*, pbk_tensor**);
+typedef pbk_error* (*pbk_tensor_export_fn)(const pbk_tensor*, DLManagedTensorVersioned**);
+typedef pbk_error* (*pbk_tensor_export_legacy_fn)(const pbk_tensor*, DLManagedTensor**);
+typedef pbk_error* (*pbk_copy_fn)(pbk_context*, const DLTensor*, uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_activation_fn)(pbk_context*, const DLTensor*, int32_t,
+                                        const pbk_activation_options*, uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_activation_infer_fn)(pbk_context*, const DLTensor*, int32_t,
+                                              const pbk_activation_options*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_activation_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                                 int32_t, const pbk_activation_options*, uint32_t,
+                                                 const DLTensor*);
+typedef pbk_error* (*pbk_activation_backward_infer_fn)(pbk_context*, const DLTensor*,
+                                                       const DLTensor*, int32_t,
+                                                       const pbk_activation_options*,
+                                                       pbk_tensor_spec*);
+typedef pbk_error* (*pbk_add_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                 const pbk_add_options*, uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_add_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                       const pbk_add_options*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_multiply_fn)(pbk_context*, const DLTensor*, const DLTensor*, uint32_t,
+                                      const DLTensor*);
+typedef pbk_error* (*pbk_multiply_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                            pbk_tensor_spec*);
+typedef pbk_error* (*pbk_sum_to_fn)(pbk_context*, const DLTensor*, const int64_t*, size_t, uint32_t,
+                                    const DLTensor*);
+typedef pbk_error* (*pbk_sum_to_infer_fn)(pbk_context*, const DLTensor*, const int64_t*, size_t,
+                                          pbk_tensor_spec*);
+typedef pbk_error* (*pbk_cast_fn)(pbk_context*, const DLTensor*, DLDataType, uint32_t,
+                                  const DLTensor*);
+typedef pbk_error* (*pbk_cast_infer_fn)(pbk_context*, const DLTensor*, DLDataType,
+                                        pbk_tensor_spec*);
+typedef pbk_error* (*pbk_avg_pool_fn)(pbk_context*, const DLTensor*, const int64_t*, size_t,
+                                      const pbk_avg_pool_options*, uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_avg_pool_infer_fn)(pbk_context*, const DLTensor*, const int64_t*, size_t,
+                                            const pbk_avg_pool_options*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_avg_pool_backward_fn)(pbk_context*, const DLTensor*, const int64_t*,
+                                               size_t, const int64_t*, size_t,
+                                               const pbk_avg_pool_options*, uint32_t,
+                                               const DLTensor*);
+typedef pbk_error* (*pbk_avg_pool_backward_infer_fn)(pbk_context*, const DLTensor*, const int64_t*,
+                                                     size_t, const int64_t*, size_t,
+                                                     const pbk_avg_pool_options*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_batch_norm_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                        const DLTensor*, const pbk_batch_norm_options*, uint32_t,
+                                        const DLTensor*, const DLTensor*, const DLTensor*,
+                                        const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_batch_norm_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                              const DLTensor*, const pbk_batch_norm_options*,
+                                              const DLTensor*, const DLTensor*, pbk_tensor_spec*,
+                                              pbk_tensor_spec*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_batch_norm_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                                 const DLTensor*, const DLTensor*, const DLTensor*,
+                                                 int32_t, uint32_t, const DLTensor*,
+                                                 const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_batch_norm_backward_infer_fn)(pbk_context*, const DLTensor*,
+                                                       const DLTensor*, const DLTensor*,
+                                                       const DLTensor*, const DLTensor*, int32_t,
+                                                       pbk_tensor_spec*, pbk_tensor_spec*,
+                                                       pbk_tensor_spec*);
+typedef pbk_error* (*pbk_batch_norm_stats_fn)(pbk_context*, const DLTensor*, double, uint32_t,
+                                              const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_batch_norm_stats_infer_fn)(pbk_context*, const DLTensor*, pbk_tensor_spec*,
+                                                    pbk_tensor_spec*);
+typedef pbk_error* (*pbk_batch_norm_gather_stats_with_counts_fn)(pbk_context*, const DLTensor*,
+                                                                 const DLTensor*, const DLTensor*,
+                                                                 double, double, uint32_t,
+                                                                 const DLTensor*, const DLTensor*,
+                                                                 const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_batch_norm_gather_stats_with_counts_infer_fn)(
+    pbk_context*, const DLTensor*, const DLTensor*, const DLTensor*, pbk_tensor_spec*,
+    pbk_tensor_spec*);
+typedef pbk_error* (*pbk_batch_norm_elemt_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                              const DLTensor*, const DLTensor*, const DLTensor*,
+                                              uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_batch_norm_elemt_infer_fn)(pbk_context*, const DLTensor*,
+                                                    pbk_tensor_spec*);
+typedef pbk_error* (*pbk_batch_norm_backward_reduce_fn)(pbk_context*, const DLTensor*,
+                                                        const DLTensor*, const DLTensor*,
+                                                        const DLTensor*, uint32_t, const DLTensor*,
+                                                        const DLTensor*, const DLTensor*,
+                                                        const DLTensor*);
+typedef pbk_error* (*pbk_batch_norm_backward_reduce_infer_fn)(pbk_context*, const DLTensor*,
+                                                              const DLTensor*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_batch_norm_backward_elemt_fn)(pbk_context*, const DLTensor*,
+                                                       const DLTensor*, const DLTensor*,
+                                                       const DLTensor*, const DLTensor*,
+                                                       const DLTensor*, const DLTensor*,
+                                                       const DLTensor*, uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_batch_norm_backward_elemt_infer_fn)(pbk_context*, const DLTensor*,
+                                                             pbk_tensor_spec*);
+typedef pbk_error* (*pbk_confusion_transpose_fn)(pbk_context*, const DLTensor*, const int64_t*,
+                                                 size_t, const int64_t*, size_t, int32_t, uint32_t,
+                                                 const DLTensor*);
+typedef pbk_error* (*pbk_confusion_transpose_infer_fn)(pbk_context*, const DLTensor*,
+                                                       const int64_t*, size_t, const int64_t*,
+                                                       size_t, int32_t, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_confusion_transpose_backward_fn)(pbk_context*, const DLTensor*,
+                                                          const int64_t*, size_t, const int64_t*,
+                                                          size_t, int32_t, uint32_t,
+                                                          const DLTensor*);
+typedef pbk_error* (*pbk_confusion_transpose_backward_infer_fn)(pbk_context*, const DLTensor*,
+                                                                const int64_t*, size_t,
+                                                                const int64_t*, size_t, int32_t,
+                                                                pbk_tensor_spec*);
+typedef pbk_error* (*pbk_convolution_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                         const DLTensor*, const pbk_convolution_options*, uint32_t,
+                                         const DLTensor*);
+typedef pbk_error* (*pbk_convolution_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                               const DLTensor*, const pbk_convolution_options*,
+                                               pbk_tensor_spec*);
+typedef pbk_error* (*pbk_convolution_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                                  const DLTensor*, const pbk_convolution_options*,
+                                                  uint32_t, const DLTensor*, const DLTensor*,
+                                                  const DLTensor*);
+typedef pbk_error* (*pbk_convolution_backward_infer_fn)(pbk_context*, const DLTensor*,
+                                                        const DLTensor*, const DLTensor*,
+                                                        const pbk_convolution_options*,
+                                                        pbk_tensor_spec*, pbk_tensor_spec*,
+                                                        pbk_tensor_spec*);
+typedef pbk_error* (*pbk_ctc_loss_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                      const DLTensor*, const DLTensor*, const pbk_ctc_loss_options*,
+                                      uint32_t, const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_ctc_loss_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                            const DLTensor*, const DLTensor*,
+                                            const pbk_ctc_loss_options*, pbk_tensor_spec*,
+                                            pbk_tensor_spec*);
+typedef pbk_error* (*pbk_embedding_fn)(pbk_context*, const DLTensor*, const DLTensor*, uint32_t,
+                                       const DLTensor*);
+typedef pbk_error* (*pbk_embedding_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                             pbk_tensor_spec*);
+typedef pbk_error* (*pbk_embedding_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                                int64_t, const pbk_embedding_backward_options*,
+                                                uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_embedding_backward_infer_fn)(pbk_context*, const DLTensor*,
+                                                      const DLTensor*, int64_t,
+                                                      const pbk_embedding_backward_options*,
+                                                      pbk_tensor_spec*);
+typedef pbk_error* (*pbk_layer_norm_fn)(pbk_context*, const DLTensor*, const int64_t*, size_t,
+                                        const DLTensor*, const DLTensor*,
+                                        const pbk_layer_norm_options*, uint32_t, const DLTensor*,
+                                        const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_layer_norm_infer_fn)(pbk_context*, const DLTensor*, const int64_t*, size_t,
+                                              const DLTensor*, const DLTensor*,
+                                              const pbk_layer_norm_options*, pbk_tensor_spec*,
+                                              pbk_tensor_spec*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_layer_norm_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                                 const int64_t*, size_t, const DLTensor*,
+                                                 const DLTensor*, const DLTensor*, uint32_t,
+                                                 const DLTensor*, const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_layer_norm_backward_infer_fn)(pbk_context*, const DLTensor*,
+                                                       const DLTensor*, const int64_t*, size_t,
+                                                       const DLTensor*, const DLTensor*,
+                                                       const DLTensor*, pbk_tensor_spec*,
+                                                       pbk_tensor_spec*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_linear_fn)(pbk_context*, const DLTensor*, const DLTensor*, const DLTensor*,
+                                    uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_linear_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                          const DLTensor*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_linear_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                             const DLTensor*, uint32_t, const DLTensor*,
+                                             const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_linear_backward_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                                   const DLTensor*, pbk_tensor_spec*,
+                                                   pbk_tensor_spec*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_cross_entropy_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                           const DLTensor*, const pbk_cross_entropy_options*,
+                                           uint32_t, const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_cross_entropy_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                                 const DLTensor*, const pbk_cross_entropy_options*,
+                                                 pbk_tensor_spec*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_mse_loss_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                      const pbk_mse_loss_options*, uint32_t, const DLTensor*,
+                                      const DLTensor*);
+typedef pbk_error* (*pbk_mse_loss_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                            const pbk_mse_loss_options*, pbk_tensor_spec*,
+                                            pbk_tensor_spec*);
+typedef pbk_error* (*pbk_binary_cross_entropy_with_logits_fn)(
+    pbk_context*, const DLTensor*, const DLTensor*, const DLTensor*, const DLTensor*,
+    const pbk_binary_cross_entropy_with_logits_options*, uint32_t, const DLTensor*,
+    const DLTensor*);
+typedef pbk_error* (*pbk_binary_cross_entropy_with_logits_infer_fn)(
+    pbk_context*, const DLTensor*, const DLTensor*, const DLTensor*, const DLTensor*,
+    const pbk_binary_cross_entropy_with_logits_options*, pbk_tensor_spec*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_matmul_fn)(pbk_context*, const DLTensor*, const DLTensor*, uint32_t,
+                                    const DLTensor*);
+typedef pbk_error* (*pbk_matmul_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                          pbk_tensor_spec*);
+typedef pbk_error* (*pbk_matmul_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                             const DLTensor*, uint32_t, const DLTensor*,
+                                             const DLTensor*);
+typedef pbk_error* (*pbk_matmul_backward_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                                   const DLTensor*, pbk_tensor_spec*,
+                                                   pbk_tensor_spec*);
+typedef pbk_error* (*pbk_max_pool_fn)(pbk_context*, const DLTensor*, const int64_t*, size_t,
+                                      const pbk_max_pool_options*, uint32_t, const DLTensor*,
+                                      const DLTensor*);
+typedef pbk_error* (*pbk_max_pool_infer_fn)(pbk_context*, const DLTensor*, const int64_t*, size_t,
+                                            const pbk_max_pool_options*, pbk_tensor_spec*,
+                                            pbk_tensor_spec*);
+typedef pbk_error* (*pbk_max_pool_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                               const int64_t*, size_t, uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_max_pool_backward_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                                     const int64_t*, size_t, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_adam_step_fn)(pbk_context*, const DLTensor* const*, size_t, int64_t,
+                                       const pbk_adam_step_options*, uint32_t,
+                                       const DLTensor* const*, size_t, const DLTensor* const*,
+                                       size_t, const DLTensor* const*, size_t);
+typedef pbk_error* (*pbk_adam_step_infer_fn)(pbk_context*, const DLTensor* const*, size_t, int64_t,
+                                             const pbk_adam_step_options*, const DLTensor* const*,
+                                             size_t, const DLTensor* const*, size_t,
+                                             const DLTensor* const*, size_t);
+typedef pbk_error* (*pbk_sgd_step_fn)(pbk_context*, const DLTensor* const*, size_t, double,
+                                      const pbk_sgd_step_options*, uint32_t, const DLTensor* const*,
+                                      size_t, const DLTensor* const*, size_t);
+typedef pbk_error* (*pbk_sgd_step_infer_fn)(pbk_context*, const DLTensor* const*, size_t, double,
+                                            const pbk_sgd_step_options*, const DLTensor* const*,
+                                            size_t, const DLTensor* const*, size_t);
+typedef pbk_error* (*pbk_clip_grad_norm_fn)(pbk_context*, double, uint32_t, const DLTensor* const*,
+                                            size_t, const DLTensor*);
+typedef pbk_error* (*pbk_clip_grad_norm_infer_fn)(pbk_context*, double, const DLTensor* const*,
+                                                  size_t, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_repeat_interleave_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                               int32_t, uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_repeat_interleave_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                                     int32_t, int64_t, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_repeat_interleave_backward_fn)(pbk_context*, const DLTensor*,
+                                                        const DLTensor*, const int64_t*, size_t,
+                                                        int32_t, uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_repeat_interleave_backward_infer_fn)(pbk_context*, const DLTensor*,
+                                                              const DLTensor*, const int64_t*,
+                                                              size_t, int32_t, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_dropout_fn)(pbk_context*, const DLTensor*, double, uint64_t, uint32_t,
+                                     const DLTensor*);
+typedef pbk_error* (*pbk_dropout_infer_fn)(pbk_context*, const DLTensor*, double, uint64_t,
+                                           pbk_tensor_spec*);
+typedef pbk_error* (*pbk_uniform_fn)(pbk_context*, const int64_t*, size_t,
+                                     const pbk_uniform_options*, uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_uniform_infer_fn)(pbk_context*, const int64_t*, size_t,
+                                           const pbk_uniform_options*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_normal_fn)(pbk_context*, const int64_t*, size_t, const pbk_normal_options*,
+                                    uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_normal_infer_fn)(pbk_context*, const int64_t*, size_t,
+                                          const pbk_normal_options*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_softmax_fn)(pbk_context*, const DLTensor*, const pbk_softmax_options*,
+                                     uint32_t, const DLTensor*);
+typedef pbk_error* (*pbk_softmax_infer_fn)(pbk_context*, const DLTensor*,
+                                           const pbk_softmax_options*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_softmax_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                              const pbk_softmax_options*, uint32_t,
+                                              const DLTensor*);
+typedef pbk_error* (*pbk_softmax_backward_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                                    const pbk_softmax_options*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_top_k_fn)(pbk_context*, const DLTensor*, int64_t, const pbk_top_k_options*,
+                                   uint32_t, const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_top_k_infer_fn)(pbk_context*, const DLTensor*, int64_t,
+                                         const pbk_top_k_options*, pbk_tensor_spec*,
+                                         pbk_tensor_spec*);
+typedef pbk_error* (*pbk_lstm_fn)(pbk_context*, const DLTensor*, const DLTensor*, const DLTensor*,
+                                  const DLTensor* const*, size_t, const pbk_lstm_options*, uint32_t,
+                                  const DLTensor*, const DLTensor*, const DLTensor*,
+                                  const DLTensor*);
+typedef pbk_error* (*pbk_lstm_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                        const DLTensor*, const DLTensor* const*, size_t,
+                                        const pbk_lstm_options*, pbk_tensor_spec*, pbk_tensor_spec*,
+                                        pbk_tensor_spec*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_lstm_tape_size_fn)(pbk_context*, const DLTensor*, const DLTensor* const*,
+                                            size_t, const pbk_lstm_options*, int64_t*, int64_t*,
+                                            int64_t*);
+typedef pbk_error* (*pbk_lstm_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                           const DLTensor*, const DLTensor*, const DLTensor* const*,
+                                           size_t, const DLTensor*, const pbk_lstm_options*,
+                                           uint32_t, const DLTensor*, const DLTensor*,
+                                           const DLTensor*, const DLTensor* const*);
+typedef pbk_error* (*pbk_lstm_backward_infer_fn)(pbk_context*, const DLTensor*,
+                                                 const DLTensor* const*, size_t,
+                                                 const pbk_lstm_options*, pbk_tensor_spec*,
+                                                 pbk_tensor_spec*, pbk_tensor_spec*,
+                                                 pbk_tensor_spec*);
+typedef pbk_error* (*pbk_lstm_gates_fn)(pbk_context*, const DLTensor*, const DLTensor* const*,
+                                        size_t, const DLTensor*, const pbk_lstm_options*, uint32_t,
+                                        const DLTensor* const*, size_t);
+typedef pbk_error* (*pbk_lstm_gates_infer_fn)(pbk_context*, const DLTensor*, const DLTensor* const*,
+                                              size_t, const pbk_lstm_options*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_lstm_backward_from_gates_fn)(
+    pbk_context*, const DLTensor*, const DLTensor*, const DLTensor*, const DLTensor*,
+    const DLTensor*, const DLTensor*, const DLTensor* const*, size_t, const DLTensor* const*,
+    size_t, const pbk_lstm_options*, uint32_t, const DLTensor*, const DLTensor*, const DLTensor*,
+    const DLTensor* const*);
+typedef pbk_error* (*pbk_lstm_init_fn)(pbk_context*, int64_t, int64_t, const pbk_lstm_init_options*,
+                                       uint32_t, const DLTensor* const*, size_t);
+typedef pbk_error* (*pbk_lstm_init_infer_fn)(pbk_context*, int64_t, int64_t,
+                                             const pbk_lstm_init_options*, pbk_tensor_spec*, size_t,
+                                             size_t*);
+typedef pbk_error* (*pbk_gru_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                 const DLTensor* const*, size_t, const pbk_recurrent_options*,
+                                 uint32_t, const DLTensor*, const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_gru_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                       const DLTensor* const*, size_t, const pbk_recurrent_options*,
+                                       pbk_tensor_spec*, pbk_tensor_spec*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_gru_tape_size_fn)(pbk_context*, const DLTensor*, const DLTensor* const*,
+                                           size_t, const pbk_recurrent_options*, int64_t*, int64_t*,
+                                           int64_t*);
+typedef pbk_error* (*pbk_gru_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                          const DLTensor*, const DLTensor* const*, size_t,
+                                          const DLTensor*, const pbk_recurrent_options*, uint32_t,
+                                          const DLTensor*, const DLTensor*, const DLTensor* const*);
+typedef pbk_error* (*pbk_gru_backward_infer_fn)(pbk_context*, const DLTensor*,
+                                                const DLTensor* const*, size_t,
+                                                const pbk_recurrent_options*, pbk_tensor_spec*,
+                                                pbk_tensor_spec*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_gru_init_fn)(pbk_context*, int64_t, int64_t,
+                                      const pbk_recurrent_init_options*, uint32_t,
+                                      const DLTensor* const*, size_t);
+typedef pbk_error* (*pbk_gru_init_infer_fn)(pbk_context*, int64_t, int64_t,
+                                            const pbk_recurrent_init_options*, pbk_tensor_spec*,
+                                            size_t, size_t*);
+typedef pbk_error* (*pbk_rnn_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                 const DLTensor* const*, size_t, int32_t,
+                                 const pbk_recurrent_options*, uint32_t, const DLTensor*,
+                                 const DLTensor*, const DLTensor*);
+typedef pbk_error* (*pbk_rnn_infer_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                       const DLTensor* const*, size_t, const pbk_recurrent_options*,
+                                       pbk_tensor_spec*, pbk_tensor_spec*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_rnn_tape_size_fn)(pbk_context*, const DLTensor*, const DLTensor* const*,
+                                           size_t, const pbk_recurrent_options*, int64_t*, int64_t*,
+                                           int64_t*);
+typedef pbk_error* (*pbk_rnn_backward_fn)(pbk_context*, const DLTensor*, const DLTensor*,
+                                          const DLTensor*, const DLTensor* const*, size_t,
+                                          const DLTensor*, int32_t, const pbk_recurrent_options*,
+                                          uint32_t, const DLTensor*, const DLTensor*,
+                                          const DLTensor* const*);
+typedef pbk_error* (*pbk_rnn_backward_infer_fn)(pbk_context*, const DLTensor*,
+                                                const DLTensor* const*, size_t,
+                                                const pbk_recurrent_options*, pbk_tensor_spec*,
+                                                pbk_tensor_spec*, pbk_tensor_spec*);
+typedef pbk_error* (*pbk_rnn_init_fn)(pbk_context*, int64_t, int64_t,
+                                      const pbk_recurrent_init_options*, uint32_t,
+                                      const DLTensor* const*, size_t);
+typedef pbk_error* (*pbk_rnn_init_infer_fn)(pbk_context*, int64_t, int64_t,
+                                            const pbk_recurrent_init_options*, pbk_tensor_spec*,
+                                            size_t, size_t*);
+typedef pbk_error* (*pbk_save_fn)(pbk_context*, const char*, const pbk_text*,
+                                  const DLTensor* const*, size_t, const pbk_text*, const pbk_text*,
+                                  size_t);
+typedef pbk_error* (*pbk_load_fn)(pbk_context*, const char*, pbk_checkpoint**);
+typedef pbk_error* (*pbk_load_bytes_fn)(pbk_context*, const void*, size_t, pbk_checkpoint**);
+typedef pbk_error* (*pbk_load_metadata_fn)(pbk_context*, const char*, pbk_checkpoint**);
+typedef pbk_error* (*pbk_load_metadata_bytes_fn)(pbk_context*, const void*, size_t,
+                                                 pbk_checkpoint**);
+typedef void (*pbk_checkpoint_destroy_fn)(pbk_checkpoint*);
+typedef int64_t (*pbk_checkpoint_count_fn)(const pbk_checkpoint*);
+typedef pbk_error* (*pbk_checkpoint_name_fn)(const pbk_checkpoint*, int64_t, pbk_text*);
+typedef const DLTensor* (*pbk_checkpoint_tensor_fn)(const pbk_checkpoint*, const char*, size_t);
+typedef pbk_error* (*pbk_checkpoint_spec_fn)(const pbk_checkpoint*, const char*, size_t,
+                                             pbk_tensor_spec*);
+typedef pbk_error* (*pbk_checkpoint_read_fn)(pbk_context*, const pbk_checkpoint*, const char*,
+                                             size_t, const DLTensor*);
+typedef int64_t (*pbk_checkpoint_metadata_count_fn)(const pbk_checkpoint*);
+typedef pbk_error* (*pbk_checkpoint_metadata_key_fn)(const pbk_checkpoint*, int64_t, pbk_text*);
+typedef pbk_error* (*pbk_checkpoint_metadata_fn)(const pbk_checkpoint*, const char*, size_t,
+                                                 pbk_text*);
 #endif
 
 #ifdef __cplusplus

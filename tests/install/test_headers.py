@@ -1,11 +1,10 @@
-"""How a source build comes by the headers that it needs. test_dist.py really fetches."""
+"""How a source build comes by the headers that it needs. test_dist.py really builds with them."""
 
-import shlex
 import shutil
 
 import pytest
 
-from outside import ROOT, attempt
+from outside import ROOT, attempt, pack_releases
 
 DLPACK = "#define DLPACK_MAJOR_VERSION {}\n#define DLPACK_MINOR_VERSION {}\n"
 JSON = "// |  |  |__   |  |  | | | |  version {}\n"
@@ -34,43 +33,70 @@ def write(folder, files):
         (folder / name).write_text(text)
 
 
-def find_headers(folder, headers, client=None, script=""):
-    """Searches a system that has only these headers, and a conda client that runs this script."""
+def find_headers(folder, headers, *options, client=None, script=""):
+    """Configures on a system that has only these headers, and a conda client that runs this script.
+
+    Each release is a local archive with the headers of NEW, and that archive's hash.
+    """
     write(folder / "system/include", headers)
     if client:
         write(folder / "bin", {client: f"#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n"})
         (folder / "bin" / client).chmod(0o755)
-    (folder / "find.cmake").write_text(f"""
+    write(folder / "releases", NEW)
+    (folder / "CMakeLists.txt").write_text(f"""
         cmake_minimum_required(VERSION 3.25)
-        set(PROJECT_BINARY_DIR "{folder}/build")
+        set(CMAKE_FIND_USE_CMAKE_SYSTEM_PATH OFF)
+        project(user NONE)
         include("{ROOT}/cmake/find_headers.cmake")
-        message("${{DLPACK_INCLUDE_DIR}} ${{HIGHWAY_INCLUDE_DIR}} ${{JSON_INCLUDE_DIR}}")
+        get_directory_property(first INCLUDE_DIRECTORIES)
+        file(WRITE first "${{first}}")
+        file(WRITE found "${{DLPACK_INCLUDE_DIR}};${{HIGHWAY_INCLUDE_DIR}};${{JSON_INCLUDE_DIR}}")
     """)
+    releases = [f"-D{setting}" for setting in pack_releases(folder / "releases", folder)]
+    generator = ["-GNinja", f"-DCMAKE_MAKE_PROGRAM={shutil.which('ninja')}"]
     paths = {"PATH": folder / "bin", "CMAKE_PREFIX_PATH": folder / "system"}
-    return attempt(shutil.which("cmake"), "-P", "find.cmake", cwd=folder, **paths)
+    command = [shutil.which("cmake"), "-Bbuild", *generator]
+    return attempt(*command, *releases, *options, cwd=folder, **paths)
+
+
+def assert_found(done, folder, system, fetched):
+    """Only what the system lacks comes from `fetched`, and its folders are searched first."""
+    lacks = [LACKING[system].get(header) != text for header, text in NEW.items()]
+    fetched = [f"{folder}/build/headers/{name}" for name in fetched]
+    own = f"{folder}/system/include"
+    expected = [new if lack else own for new, lack in zip(fetched, lacks, strict=True)]
+    assert done.returncode == 0, done.stderr
+    assert (folder / "found").read_text().split(";") == expected
+    assert set((folder / "first").read_text().split(";")) == set(expected) - {own}
 
 
 def test_the_systems_headers_come_first(tmp_path):
-    done = find_headers(tmp_path, NEW, "conda", "exit 1")
-    assert done.stderr.split() == [f"{tmp_path}/system/include"] * 3
+    find_headers(tmp_path, NEW, client="conda", script="touch request")
+    assert (tmp_path / "found").read_text().split(";") == [f"{tmp_path}/system/include"] * 3
+    assert not (tmp_path / "request").exists()
 
 
 @pytest.mark.parametrize("client", ["micromamba", "mamba", "conda"])
 @pytest.mark.parametrize("system", LACKING)
 def test_a_conda_client_fetches_what_is_missing_or_old(system, client, tmp_path):
     write(tmp_path / "packages/include", NEW)
-    script = 'echo "$*" > request && mkdir build && mv packages build/headers'
-    done = find_headers(tmp_path, LACKING[system], client, script)
-    prefix = tmp_path / "build/headers"
-    assert done.stderr.split() == [f"{prefix}/include"] * 3
-    assert (tmp_path / "request").read_text() == f"{REQUEST} {prefix} {' '.join(PACKAGES)}\n"
+    script = 'echo "$*" > request && mv packages build/headers'
+    done = find_headers(tmp_path, LACKING[system], client=client, script=script)
+    assert_found(done, tmp_path, system, ["include"] * 3)
+    request = f"{REQUEST} {tmp_path}/build/headers {' '.join(PACKAGES)}\n"
+    assert (tmp_path / "request").read_text() == request
 
 
-@pytest.mark.parametrize(
-    ("client", "cause"), [(None, "no micromamba, mamba or conda"), ("conda", "could not fetch")]
-)
-def test_otherwise_it_stops_with_the_command_to_run(client, cause, tmp_path):
-    done = find_headers(tmp_path, {}, client, "exit 1")
+@pytest.mark.parametrize("client", [None, "conda"], ids=["no client", "a failing client"])
+@pytest.mark.parametrize("system", LACKING)
+def test_otherwise_the_makers_releases_are_fetched(system, client, tmp_path):
+    done = find_headers(tmp_path, LACKING[system], client=client, script="exit 1")
+    assert_found(done, tmp_path, system, ["DLPACK/include", "HIGHWAY", "JSON/include"])
+
+
+@pytest.mark.parametrize("name", ["DLPACK", "HIGHWAY", "JSON"])
+def test_another_archive_than_the_pinned_one_is_refused(name, tmp_path):
+    done = find_headers(tmp_path, {}, f"-UPULLBACK_{name}_SHA256")
     assert done.returncode != 0
-    assert cause in " ".join(done.stderr.split())
-    assert f"micromamba {REQUEST} ~/pullback-headers {shlex.join(PACKAGES)}\n" in done.stderr
+    assert "does not match expected value" in done.stdout + done.stderr
+    assert not list((tmp_path / "build/headers" / name).rglob("*.h*"))

@@ -8,7 +8,7 @@ project(pullback VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "The gradient kernels of a deep-learning framework as one small C library")
 
 option(PULLBACK_PYTHON "Build the Python package" OFF)
-option(PULLBACK_JAVA "Build the Java jar" OFF)
+option(PULLBACK_JAVA "Build the Java jar, or in a cross build its native library" OFF)
 option(PULLBACK_GO "Test the Go module" OFF)
 option(PULLBACK_TESTS "Build the C and C++ tests and examples" OFF)
 option(PULLBACK_FUZZ "Build the libFuzzer target; needs Clang and a sanitiser" OFF)
@@ -28,6 +28,15 @@ if(PULLBACK_SANITIZE)
   add_link_options(-fsanitize=${PULLBACK_SANITIZE})
   link_libraries(stdc++)  # C programs too: a sanitiser must find __cxa_throw as it starts.
 endif()
+
+include(cmake/platform.cmake)
+include(CMakeDependentOption)
+cmake_dependent_option(PULLBACK_STATIC "Build libpullback.a; needs libstdc++.a and GNU binutils" ON
+                       "PULLBACK_LINUX;NOT PULLBACK_SANITIZE" OFF)
+
+# Precompiled, since most sources take longer to read these than to compile.
+set(PULLBACK_COMMON_HEADERS <algorithm> <array> <atomic> <cmath> <functional> <memory> <mutex>
+    <optional> <span> <string> <vector>)
 
 include(cmake/find_headers.cmake)
 find_package(Threads REQUIRED)

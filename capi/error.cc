@@ -3,7 +3,7 @@
 #include <string>
 
 #include "capi/guard.h"
-#include "core/runtime/file.h"
+#include "core/runtime/os/file.h"
 
 struct pbk_error {
   pbk_code code;
@@ -31,7 +31,7 @@ pbk_error* CurrentError(const char* op) noexcept {
   try {
     try {
       throw;
-    } catch (const FileError& error) {
+    } catch (const os::FileError& error) {
       return new OwnedError(error.code(), op, error.what(), error.number());
     } catch (const Error& error) {
       return new OwnedError(error.code(), op, error.what());

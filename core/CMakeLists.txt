@@ -7,7 +7,15 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   ascend/*.cc      # the NPU back end, likewise
   ops/*.cc)        # validation, which builds them
 
-add_library(pullback_core OBJECT ${sources})
+list(FILTER sources EXCLUDE REGEX /runtime/os/)
+list(TRANSFORM PULLBACK_SYSTEMS REPLACE ".+" "runtime/os/\\0*.cc" OUTPUT_VARIABLE patterns)
+file(GLOB os_sources CONFIGURE_DEPENDS ${patterns})
+
+add_library(pullback_core OBJECT ${sources} ${os_sources})
+target_precompile_headers(pullback_core PRIVATE ${PULLBACK_COMMON_HEADERS})
+if(PULLBACK_PLATFORM MATCHES x86_64)
+  target_precompile_headers(pullback_core PRIVATE <immintrin.h>)
+endif()
 target_include_directories(pullback_core PUBLIC ${PROJECT_SOURCE_DIR} ../capi/include)
 target_include_directories(pullback_core SYSTEM PUBLIC ${DLPACK_INCLUDE_DIR} ${HIGHWAY_INCLUDE_DIR})
 target_include_directories(pullback_core SYSTEM PRIVATE ${JSON_INCLUDE_DIR})
@@ -22,7 +30,8 @@ target_compile_options(pullback_core PUBLIC
 file(GLOB_RECURSE plain cpu/loss/*.cc ops/*.cc)
 file(GLOB_RECURSE small ascend/*.cc checkpoint/*.cc)
 set_source_files_properties(${plain} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
-set_source_files_properties(${small} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+set_source_files_properties(${small} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>
+                            SKIP_PRECOMPILE_HEADERS ON)
 # GELU is two long chains, which a processor overlaps poorly unless the compiler interleaves them.
 set_source_files_properties(cpu/activation.cc PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>)
@@ -30,4 +39,4 @@ if(PULLBACK_FUZZ)
   # Edges alone: tracing every comparison in the kernels' loops would leave few runs.
   target_compile_options(pullback_core PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
 endif()
-target_link_libraries(pullback_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(pullback_core PUBLIC Threads::Threads ${PULLBACK_OS_LIBRARIES})

@@ -1,6 +1,5 @@
 find_package(JNI REQUIRED OPTIONAL_COMPONENTS JVM) # Only its headers.
 find_package(SWIG 4.4 REQUIRED)
-find_program(MAVEN_EXECUTABLE mvn REQUIRED)
 
 set(swig_dir ${PROJECT_SOURCE_DIR}/bindings/swig)
 set(header_dir ${PROJECT_SOURCE_DIR}/capi/include)
@@ -17,21 +16,27 @@ add_custom_command(
 add_custom_target(pullback_java_sources DEPENDS ${wrapper})
 
 # The kernels are linked in, so there is one file to load, and two versions can share a JVM.
-add_library(pullback_jni MODULE
-  ${wrapper} native/arguments.cc native/runtime.cc $<TARGET_OBJECTS:pullback>)
+add_library(pullback_jni SHARED ${wrapper} native/arguments.cc native/runtime.cc)
 add_dependencies(pullback_jni pullback_java_sources)
-target_link_libraries(pullback_jni PRIVATE pullback_core JNI::JNI)
+target_link_libraries(pullback_jni PRIVATE pullback_capi pullback_core JNI::JNI)
 target_include_directories(pullback_jni PRIVATE native ${header_dir})
-target_link_options(pullback_jni PRIVATE -static-libstdc++ -static-libgcc -s
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map
-  LINKER:--gc-sections,--as-needed,-z,nodelete,-z,defs)
+pullback_link_alone(pullback_jni Java_pullback_*)
+target_link_options(pullback_jni PRIVATE -s)
 set_target_properties(pullback_jni PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY resources/pullback/linux-${CMAKE_SYSTEM_PROCESSOR})
-# Conda's compilers add a search path into their environment, which CMake knows nothing of.
-file(GENERATE OUTPUT remove_rpath.cmake
-     CONTENT "file(RPATH_REMOVE FILE \"$<TARGET_FILE:pullback_jni>\")")
-add_custom_command(TARGET pullback_jni POST_BUILD COMMAND ${CMAKE_COMMAND} -P remove_rpath.cmake)
+  LIBRARY_OUTPUT_DIRECTORY resources/pullback/${PULLBACK_PLATFORM}
+  RUNTIME_OUTPUT_DIRECTORY resources/pullback/${PULLBACK_PLATFORM}
+  CXX_VISIBILITY_PRESET hidden)
+if(PULLBACK_LINUX)
+  # Conda's compilers add a search path into their environment, which CMake knows nothing of.
+  file(GENERATE OUTPUT remove_rpath.cmake
+       CONTENT "file(RPATH_REMOVE FILE \"$<TARGET_FILE:pullback_jni>\")")
+  add_custom_command(TARGET pullback_jni POST_BUILD COMMAND ${CMAKE_COMMAND} -P remove_rpath.cmake)
+endif()
+if(CMAKE_CROSSCOMPILING)  # package.sh adds the library to the jar of a native build.
+  return()
+endif()
 
+find_program(MAVEN_EXECUTABLE mvn REQUIRED)
 set(maven ${MAVEN_EXECUTABLE} --batch-mode --quiet --file ${CMAKE_CURRENT_SOURCE_DIR}/pom.xml
           -Drevision=${PROJECT_VERSION} -Dpullback.build=${CMAKE_CURRENT_BINARY_DIR})
 # Conda's JDK has its own list of authorities, without those that this machine was set up to trust.

@@ -1,28 +1,25 @@
 #include "core/ascend/cann.h"
 
-#include <dlfcn.h>
-
 #include <array>
 #include <initializer_list>
 #include <string_view>
 
+#include "core/runtime/os/os.h"
 #include "core/tensor/error.h"
 
 namespace pullback::ascend {
 namespace {
 
 constexpr std::string_view kHowToSetUp =
-    "; install Ascend's driver and the CANN toolkit with its operator packages, and source "
-    "CANN's set_env.sh before starting the program";
-
-void* TryToOpen(const char* name) { return dlopen(name, RTLD_LAZY); }
+    "; on Linux, install Ascend's driver and the CANN toolkit with its operator packages, and "
+    "source CANN's set_env.sh before starting the program";
 
 // The first of them that loads.
 void* Open(std::initializer_list<const char*> names) {
   std::string reasons;
   for (const char* name : names) {
-    if (void* library = TryToOpen(name)) return library;
-    reasons += Concat(reasons.empty() ? "" : "; ", dlerror());
+    if (void* library = os::OpenLibrary(name)) return library;
+    reasons += Concat(reasons.empty() ? "" : "; ", os::LibraryFailure());
   }
   Fail(PBK_DEVICE_UNAVAILABLE, "an NPU needs CANN, which did not load (", reasons, ")",
        kHowToSetUp);
@@ -30,7 +27,7 @@ void* Open(std::initializer_list<const char*> names) {
 
 template <class Function>
 void Resolve(void* library, const char* name, Function*& function) {
-  function = reinterpret_cast<Function*>(dlsym(library, name));
+  function = reinterpret_cast<Function*>(os::FindSymbol(library, name));
   if (function == nullptr) {
     Fail(PBK_DEVICE_UNAVAILABLE, "this CANN lacks ", name, ", expected CANN 8.5 or later");
   }
@@ -98,13 +95,17 @@ Chip ChipOf(std::string_view name) {
 }
 
 int32_t ReadVersion(void* library, const Cann& cann) {
-  const auto get = reinterpret_cast<GetVersionNum>(dlsym(library, "aclsysGetVersionNum"));
+  const auto get = reinterpret_cast<GetVersionNum>(os::FindSymbol(library, "aclsysGetVersionNum"));
   char package[] = "runtime";
   int32_t version = 0;
   return get != nullptr && cann.Affirms(get(package, &version)) ? version : 0;
 }
 
 Cann Load() {
+  if (os::IsStaticProgram()) {
+    Fail(PBK_DEVICE_UNAVAILABLE, "an NPU needs CANN, which a statically linked program cannot ",
+         "load; link the program to the C library dynamically");
+  }
   Cann cann{};
   void* library = Open({"libacl_rt.so", "libascendcl.so"});
   ResolveRuntime(library, cann);
@@ -130,9 +131,9 @@ Cann Load() {
 
 // The old single library must not be loaded beside the two that replaced it.
 std::array<void*, 2> OpenOperatorLibraries() {
-  const std::array split{TryToOpen("libopapi_math.so"), TryToOpen("libopapi_nn.so")};
+  const std::array split{os::OpenLibrary("libopapi_math.so"), os::OpenLibrary("libopapi_nn.so")};
   if (split[0] != nullptr || split[1] != nullptr) return split;
-  void* whole = TryToOpen("libopapi.so");
+  void* whole = os::OpenLibrary("libopapi.so");
   return {whole, whole};
 }
 
@@ -157,7 +158,7 @@ bool Cann::Affirms(Status status) const {
 void* Cann::FindOperatorSymbol(OperatorLibrary library, const std::string& name) const {
   static const std::array<void*, 2> libraries = OpenOperatorLibraries();
   void* handle = libraries[static_cast<size_t>(library)];
-  return handle != nullptr ? dlsym(handle, name.c_str()) : nullptr;
+  return handle != nullptr ? os::FindSymbol(handle, name.c_str()) : nullptr;
 }
 
 }  // namespace pullback::ascend

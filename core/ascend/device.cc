@@ -18,7 +18,7 @@ constexpr int32_t kMaxDevices = 256;
 // once, and keep the reference: dropping the last would destroy the host's streams too.
 constinit std::array<std::atomic<Handle>, kMaxDevices> default_contexts{};
 
-constinit std::mutex lent_contexts_mutex;
+std::mutex lent_contexts_mutex;
 constinit LentContext* lent_contexts = nullptr;
 
 Handle CurrentContext(const Cann& cann) {

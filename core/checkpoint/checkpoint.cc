@@ -24,8 +24,8 @@ std::string LabelOf(const char* path) {
 void About(const std::string& label, FunctionRef<void()> body) {
   try {
     body();
-  } catch (const FileError& error) {
-    throw FileError(error.number(), Concat(label, ": ", error.what()));
+  } catch (const os::FileError& error) {
+    throw os::FileError(error.number(), Concat(label, ": ", error.what()));
   } catch (const Error& error) {
     Fail(error.code(), label, ": ", error.what());
   }
@@ -98,7 +98,7 @@ void Save(const char* path, std::span<const NamedTensor> tensors, std::vector<Me
   const uint64_t length = json.size();
 
   About(LabelOf(path), [&] {
-    Replacement file(path);
+    os::Replacement file(path);
     file.Write(std::as_bytes(std::span(&length, 1)));
     file.Write(std::as_bytes(std::span(json)));
     for (const size_t i : order) {

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "core/checkpoint/header.h"
-#include "core/runtime/file.h"
+#include "core/runtime/os/file.h"
 
 namespace pullback::checkpoint {
 
@@ -21,7 +21,7 @@ class Source {
   void Read(int64_t offset, std::span<std::byte> bytes) const;
 
  private:
-  std::optional<InputFile> file_;
+  std::optional<os::InputFile> file_;
   std::span<const std::byte> memory_;
 };
 

@@ -4,22 +4,22 @@
 #ifndef PULLBACK_CORE_CPU_CACHE_H_
 #define PULLBACK_CORE_CPU_CACHE_H_
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdint>
 
+#include "core/runtime/os/os.h"
+
 namespace pullback::cpu {
 
-// `most` is what one core can count on, where others share the cache. Arm systems report nothing.
-inline int64_t CacheBytes(int level_name, int64_t unreported, int64_t most) {
-  const int64_t reported = sysconf(level_name);
+// `most` is what one core can count on, where others share the cache.
+inline int64_t CacheBytes(int level, int64_t unreported, int64_t most) {
+  const int64_t reported = os::CacheBytes(level);
   return reported > 0 ? std::min(reported, most) : unreported;
 }
 
-inline const int64_t l1_bytes = CacheBytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10, 128 << 10);
-inline const int64_t l2_bytes = CacheBytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10, 2 << 20);
-inline const int64_t l3_bytes = CacheBytes(_SC_LEVEL3_CACHE_SIZE, 32 << 20, 32 << 20);
+inline const int64_t l1_bytes = CacheBytes(1, 32 << 10, 128 << 10);
+inline const int64_t l2_bytes = CacheBytes(2, 512 << 10, 2 << 20);
+inline const int64_t l3_bytes = CacheBytes(3, 32 << 20, 32 << 20);
 
 // Results from this size up are written past the caches. A smaller one fits the last level beside
 // inputs of its own size, with a quarter to spare, and is best left there for whoever reads it

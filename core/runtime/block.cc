@@ -1,12 +1,10 @@
 #include "core/runtime/block.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstdlib>
 
+#include "core/runtime/os/os.h"
 #include "core/runtime/process_lock.h"
 #include "core/runtime/red_zone.h"
 #include "core/tensor/integers.h"
@@ -16,7 +14,6 @@ namespace {
 
 // From this size up, malloc would map and unmap the memory at each call.
 constexpr int64_t kLargeBlock = 128 << 10;
-constexpr int64_t kHugePage = 2 << 20;
 constexpr int64_t kAddressSpace = int64_t{1} << 56;
 
 // Room for the results of one large training step.
@@ -44,7 +41,7 @@ class MappingCache {
 
   void Put(Mapping mapping) {
     if (mapping.size > kMaxCachedBytes) {
-      munmap(mapping.data, mapping.size);
+      os::UnmapPages(mapping.data, mapping.size);
       return;
     }
     const auto lock = LockProcess();
@@ -68,7 +65,7 @@ class MappingCache {
 
   void UnmapOldest() {
     const Mapping oldest = Remove(0);
-    munmap(oldest.data, oldest.size);
+    os::UnmapPages(oldest.data, oldest.size);
   }
 
   std::array<Mapping, kMaxCachedBlocks> oldest_first_;
@@ -84,19 +81,8 @@ int64_t SizeClass(int64_t bytes) {
 }
 
 Mapping Map(int64_t size) {
-  // Only an aligned range gets huge pages: map more than is needed, then trim both ends.
-  const int64_t slack = size >= kHugePage ? kHugePage : 0;
-  void* mapped =
-      mmap(nullptr, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) return {};
-  auto* data = static_cast<std::byte*>(mapped);
-  if (slack == 0) return {data, size};
-
-  const uintptr_t head = -reinterpret_cast<uintptr_t>(data) % kHugePage;
-  if (head > 0) munmap(data, head);
-  munmap(data + head + size, slack - head);
-  madvise(data + head, size, MADV_HUGEPAGE);
-  return {data + head, size};
+  std::byte* data = os::MapPages(size);
+  return {data, data != nullptr ? size : 0};
 }
 
 }  // namespace
@@ -104,7 +90,7 @@ Mapping Map(int64_t size) {
 Block::Block(int64_t bytes) {
   if (bytes <= kLargeBlock - kCacheLine) {
     const int64_t size = RoundUp(std::max<int64_t>(bytes, 1), kCacheLine);
-    data_ = static_cast<std::byte*>(std::aligned_alloc(kCacheLine, size));
+    data_ = os::AllocateAligned(kCacheLine, size);
     if (data_ != nullptr) size_ = size;
   } else if (bytes < kAddressSpace) {
     bytes = std::max(bytes, kLargeBlock);
@@ -118,7 +104,7 @@ Block::Block(int64_t bytes) {
 Block::~Block() {
   MarkUsable(data_, size_);
   if (size_ < kLargeBlock) {
-    std::free(data_);
+    os::FreeAligned(data_);
   } else {
     cache.Put({data_, size_});
   }

@@ -1,15 +1,15 @@
 #include "core/runtime/process_lock.h"
 
-#include <pthread.h>
+#include "core/runtime/os/os.h"
 
 namespace pullback {
 namespace {
 
-constinit std::mutex process_mutex;
+std::mutex process_mutex;
 
 [[gnu::constructor]] void HoldAcrossFork() {
   const auto unlock = [] { process_mutex.unlock(); };
-  pthread_atfork([] { process_mutex.lock(); }, unlock, unlock);
+  os::OnFork([] { process_mutex.lock(); }, unlock, unlock);
 }
 
 }  // namespace

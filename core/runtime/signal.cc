@@ -1,12 +1,9 @@
 #include "core/runtime/signal.h"
 
-#include <linux/futex.h>
-#include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <chrono>
-#include <climits>
+#include <thread>
+
+#include "core/runtime/os/os.h"
 
 namespace pullback {
 namespace {
@@ -28,7 +25,7 @@ void Pause() {
 
 void Signal::StoreAndWake(uint32_t value) {
   value_.store(value);
-  if (sleepers_.load() > 0) syscall(SYS_futex, &value_, FUTEX_WAKE_PRIVATE, INT_MAX);
+  if (sleepers_.load() > 0) os::WakeAll(value_);
 }
 
 void Signal::WaitWhile(uint32_t value) {
@@ -38,11 +35,11 @@ void Signal::WaitWhile(uint32_t value) {
       if (Load() != value) return;
       Pause();
     }
-    sched_yield();
+    std::this_thread::yield();
   } while (std::chrono::steady_clock::now() < deadline);
 
   ++sleepers_;
-  while (Load() == value) syscall(SYS_futex, &value_, FUTEX_WAIT_PRIVATE, value, nullptr);
+  while (Load() == value) os::SleepOn(value_, value);
   --sleepers_;
 }
 

@@ -1,13 +1,10 @@
 #include "core/runtime/thread_pool.h"
 
-#include <pthread.h>
-
 #include <array>
 #include <atomic>
-#include <csignal>
 
-#include "core/runtime/affinity.h"
 #include "core/runtime/block.h"
+#include "core/runtime/os/os.h"
 #include "core/runtime/process_lock.h"
 #include "core/runtime/signal.h"
 
@@ -21,25 +18,16 @@ namespace {
 //                                         `-caller withdraws-> kIdle
 class alignas(kCacheLine) Worker {
  public:
-  bool Start(const Affinity& affinity) {
-    // The host's signals are for the host's threads.
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
+  bool Start(const os::CpuSet& cpus) {
     state_.StoreQuietly(kIdle);
-    const bool started = pthread_create(&thread_, nullptr, &Serve, this) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-    if (!started) return false;
-    // From here, since a call may end before the worker has first run.
-    pthread_setname_np(thread_, "pullback");
-    affinity.ApplyTo(thread_);
+    if (!thread_.Start(&Serve, this)) return false;
+    thread_.Settle(cpus);  // From here, since a call may end before the worker has first run.
     return true;
   }
 
   void Stop() {
     state_.StoreAndWake(kStopping);
-    pthread_join(thread_, nullptr);
+    thread_.Join();
   }
 
   // On success this worker becomes the head of the caller's list `claimed`.
@@ -67,7 +55,7 @@ class alignas(kCacheLine) Worker {
  private:
   enum : uint32_t { kIdle, kClaimed, kOffered, kRunning, kDone, kStopping };
 
-  static void* Serve(void* worker) {
+  static void Serve(void* worker) {
     auto& self = *static_cast<Worker*>(worker);
     for (uint32_t state = self.state_.Load(); state != kStopping; state = self.state_.Load()) {
       if (state != kOffered) {
@@ -77,7 +65,6 @@ class alignas(kCacheLine) Worker {
         self.state_.StoreAndWake(kDone);
       }
     }
-    return nullptr;
   }
 
   Signal state_;
@@ -85,7 +72,7 @@ class alignas(kCacheLine) Worker {
   void* closure_ = nullptr;
   int32_t index_ = 0;
   Worker* next_claimed_ = nullptr;
-  pthread_t thread_{};
+  os::Thread thread_;
 };
 
 constinit std::array<Worker, kMaxThreads - 1> workers;
@@ -94,13 +81,13 @@ constinit int64_t shares = 0;                        // Likewise.
 
 // A forked child has none of the threads; it starts its own when it needs them.
 [[gnu::constructor]] void ForgetWorkersAfterFork() {
-  pthread_atfork(nullptr, nullptr, [] { started_workers = 0; });
+  os::OnFork(nullptr, nullptr, [] { started_workers = 0; });
 }
 
 void StartWorkers(int32_t wanted) {
-  const Affinity affinity = Affinity::OfProcess();  // It calls the host, so not under our lock.
+  const os::CpuSet cpus = os::CpusOfProcess();  // It calls the host, so not under our lock.
   const auto lock = LockProcess();
-  while (started_workers < wanted && workers[started_workers].Start(affinity)) ++started_workers;
+  while (started_workers < wanted && workers[started_workers].Start(cpus)) ++started_workers;
 }
 
 }  // namespace

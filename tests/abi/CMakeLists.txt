@@ -4,10 +4,33 @@ target_compile_options(header_test PRIVATE -pedantic-errors -Wstrict-prototypes)
 target_link_libraries(header_test PRIVATE pullback)
 add_test(NAME header COMMAND header_test)
 
-foreach(promise size dependencies exports tls)
-  add_test(NAME library_${promise}
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_library.sh ${promise} $<TARGET_FILE:pullback>
-                   ${PROJECT_SOURCE_DIR}/capi/include/pullback/pullback.h)
-  set_tests_properties(library_${promise} PROPERTIES ENVIRONMENT
-                       "NM=${CMAKE_NM};READELF=${CMAKE_READELF};STRIP=${CMAKE_STRIP}")
-endforeach()
+add_executable(release_1_0_test release_1_0/program.c)
+target_include_directories(release_1_0_test BEFORE PRIVATE release_1_0)
+target_link_libraries(release_1_0_test PRIVATE pullback m)
+add_test(NAME release_1_0 COMMAND release_1_0_test)
+
+if(PULLBACK_STATIC)
+  add_executable(static_test static_test.c)
+  target_link_libraries(static_test PRIVATE pullback_static)
+  target_link_options(static_test PRIVATE -static LINKER:--fatal-warnings)
+  add_test(NAME static COMMAND static_test)
+endif()
+
+function(check_library target)
+  set(tools NM=${CMAKE_NM} OBJDUMP=${CMAKE_OBJDUMP} READELF=${CMAKE_READELF} STRIP=${CMAKE_STRIP})
+  foreach(promise IN LISTS ARGN)
+    add_test(NAME library_${promise}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_library.sh ${promise} $<TARGET_FILE:${target}>
+                     ${PROJECT_SOURCE_DIR}/capi/include/pullback/pullback.h)
+    set_tests_properties(library_${promise} PROPERTIES ENVIRONMENT "${tools}")
+  endforeach()
+endfunction()
+
+if(WIN32)
+  check_library(pullback size dll_dependencies dll_exports)
+elseif(PULLBACK_LINUX)
+  check_library(pullback size dependencies exports tls)
+endif()
+if(PULLBACK_STATIC)
+  check_library(pullback_static archive_exports archive_threads)
+endif()

@@ -1,6 +1,4 @@
 // Contexts, their options, and the environment variables that they read.
-#include <sched.h>
-
 #include <atomic>
 #include <thread>
 
@@ -84,19 +82,6 @@ BOOST_AUTO_TEST_CASE(threads_come_from_the_options_and_then_the_environment) {
   const ScopedVariable changed("PULLBACK_NUM_THREADS", "4");
   BOOST_TEST(ThreadsOf(made_earlier) == 7);
   BOOST_TEST(ThreadsOf(Target()) == 4);
-}
-
-BOOST_AUTO_TEST_CASE(threads_default_to_the_affinity_of_the_process) {
-  cpu_set_t before{};
-  cpu_set_t one_cpu{};
-  BOOST_TEST_REQUIRE(sched_getaffinity(0, sizeof before, &before) == 0);
-  CPU_SET(sched_getcpu(), &one_cpu);
-  for (const char* unset : {static_cast<const char*>(nullptr), ""}) {
-    const ScopedVariable variable("PULLBACK_NUM_THREADS", unset);
-    BOOST_TEST(sched_setaffinity(0, sizeof one_cpu, &one_cpu) == 0);
-    BOOST_TEST(ThreadsOf(Target()) == 1);
-    BOOST_TEST(sched_setaffinity(0, sizeof before, &before) == 0);
-  }
 }
 
 BOOST_AUTO_TEST_CASE(bad_environment_variables) {

@@ -6,6 +6,7 @@
 
 #include "tests/checkpoint/scratch_file.h"
 #include "tests/support/harness.h"
+#include "tests/support/system.h"
 
 namespace pullback::test {
 namespace {
@@ -27,6 +28,14 @@ void Save(const char* path, const std::vector<pbk_text>& names,
       pbk_save(Context(), path, names.data(), call.In(tensors), names.size(), keys, values, 2));
   call.Finish();
   call.ExpectNothingWritten();
+}
+
+// Of saving a checkpoint with nothing in it.
+int32_t ErrnoOfSaving(const std::string& path) {
+  const Error error(pbk_save(Context(), path.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+                    pbk_error_destroy);
+  BOOST_TEST(pbk_error_code(error.get()) == (error ? PBK_FILE_ERROR : PBK_OK));
+  return pbk_error_errno(error.get());
 }
 
 void ReadWeight(const Checkpoint& checkpoint, const Tensor& destination) {
@@ -111,15 +120,41 @@ BOOST_FIXTURE_TEST_CASE(a_loaded_checkpoint_owns_its_tensors_and_text, ScratchFi
   BOOST_TEST(std::string(text.data) == "12");
 }
 
-BOOST_FIXTURE_TEST_CASE(an_open_file_outlasts_a_save_but_not_a_truncation, ScratchFile) {
+// Windows refuses to replace a file that is open.
+BOOST_FIXTURE_TEST_CASE(an_open_file_outlasts_a_save, ScratchFile) {
   Save(path(), {kWeight}, {Integers(kInt32, {1, 2})});
   const Checkpoint old = Open(pbk_load_metadata, path());
   BOOST_TEST(pbk_checkpoint_tensor(old.get(), "weight", 6) == nullptr);
-  Save(path(), {kWeight}, {Integers(kInt32, {3, 4})});
+  BOOST_TEST(ErrnoOfSaving(path()) == (kOnWindows ? EACCES : 0));
+  BOOST_TEST(pbk_checkpoint_count(Open(pbk_load, path()).get()) == (kOnWindows ? 1 : 0));
+  BOOST_TEST(FilesInFolder() == 1);
   const Tensor copy = Output(kInt32, {2});
   ReadWeight(old, copy);
   ExpectSameBits("weight", copy, Integers(kInt32, {1, 2}));
+}
 
+BOOST_FIXTURE_TEST_CASE(a_loaded_file_may_be_replaced_whatever_its_name, ScratchFile) {
+  const std::string name = folder().string() + "/\xE6\xA8\xA1 100%s \xC3\xA9";
+  Save(name.c_str(), {kWeight}, {Integers(kInt32, {1, 2})});
+  BOOST_TEST(std::filesystem::exists(folder() / u8"\u6A21 100%s \u00E9"));
+  const Checkpoint loaded = Open(pbk_load, name.c_str());
+  BOOST_TEST(ErrnoOfSaving(name) == 0);
+  BOOST_TEST(pbk_checkpoint_count(Open(pbk_load, name.c_str()).get()) == 0);
+  BOOST_TEST(FilesInFolder() == 1);
+}
+
+BOOST_FIXTURE_TEST_CASE(every_system_gives_the_same_errno, ScratchFile) {
+  BOOST_TEST(ErrnoOfSaving(folder().string()) == EISDIR);
+  BOOST_TEST(ErrnoOfSaving((folder() / "missing" / "file").string()) == ENOENT);
+  pbk_checkpoint* out = nullptr;
+  const Error error(pbk_load(Context(), folder().string().c_str(), &out), pbk_error_destroy);
+  BOOST_TEST(pbk_error_errno(error.get()) == EISDIR);
+  BOOST_TEST(FilesInFolder() == 0);
+}
+
+BOOST_FIXTURE_TEST_CASE(an_open_file_that_is_cut_short_is_refused, ScratchFile) {
+  const Tensor copy = Integers(kInt32, {1, 2});
+  Save(path(), {kWeight}, {copy});
   const Checkpoint cut = Open(pbk_load_metadata, path());
   std::filesystem::resize_file(path(), std::filesystem::file_size(path()) - 1);
   Call call(Context());

@@ -1,9 +1,8 @@
 #ifndef PULLBACK_TESTS_CHECKPOINT_SCRATCH_FILE_H_
 #define PULLBACK_TESTS_CHECKPOINT_SCRATCH_FILE_H_
 
-#include <cstdlib>
 #include <filesystem>
-#include <stdexcept>
+#include <random>
 #include <string>
 
 namespace pullback::test {
@@ -11,9 +10,12 @@ namespace pullback::test {
 // The name of a file in a new folder, which is removed at the end of the scope.
 class ScratchFile {
  public:
-  ScratchFile() : folder_(std::filesystem::temp_directory_path() / "pullback-XXXXXX") {
-    if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot make " + folder_);
-    path_ = folder_ + "/model.safetensors";
+  ScratchFile() {
+    do {
+      const std::string name = "pullback-" + std::to_string(std::random_device()());
+      folder_ = std::filesystem::temp_directory_path() / name;
+    } while (!std::filesystem::create_directory(folder_));
+    path_ = (folder_ / "model.safetensors").string();
   }
   ScratchFile(const ScratchFile&) = delete;
   ~ScratchFile() {
@@ -21,13 +23,14 @@ class ScratchFile {
     std::filesystem::remove_all(folder_, ignored);
   }
 
+  const std::filesystem::path& folder() const { return folder_; }
   const char* path() const { return path_.c_str(); }
   auto FilesInFolder() const {
     return std::ranges::distance(std::filesystem::directory_iterator(folder_));
   }
 
  private:
-  std::string folder_;
+  std::filesystem::path folder_;
   std::string path_;
 };
 

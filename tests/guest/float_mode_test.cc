@@ -8,6 +8,16 @@
 namespace pullback::test {
 namespace {
 
+// As glibc's feenableexcept would. Most Arm processors have no traps, and ignore these bits.
+void TrapUnderflowAndInvalid() {
+  const auto bits = static_cast<uint64_t>(CurrentFloatMode());
+#if defined(__x86_64__)
+  SetFloatMode(static_cast<FloatMode>(bits & ~0x880));
+#else
+  SetFloatMode(static_cast<FloatMode>(bits | 0x900));
+#endif
+}
+
 BOOST_AUTO_TEST_CASE(the_hosts_floating_point_mode) {
   const Workload subnormal_products(1e-40F);
   const std::vector<uint32_t> expected = subnormal_products.Run(WithThreads(1).context());
@@ -20,7 +30,7 @@ BOOST_AUTO_TEST_CASE(the_hosts_floating_point_mode) {
     {
       const ScopedFloatMode hosts(FloatMode::kFlushSubnormals);
       std::fesetround(FE_UPWARD);
-      feenableexcept(FE_UNDERFLOW | FE_INVALID);
+      TrapUnderflowAndInvalid();
       modes[0] = CurrentFloatMode();
       product = subnormal_products.Run(target.context());  // Workers start in the host's mode.
       modes[1] = CurrentFloatMode();

@@ -1,11 +1,13 @@
 """Runs commands as a user would who has neither the checkout nor its conda environment."""
 
+import hashlib
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -52,23 +54,27 @@ def pkg_config(prefix, *options):
     return run(system_tool("pkg-config"), *options, "pullback", cwd=prefix, PKG_CONFIG_PATH=path)
 
 
-def build_by_pkg_config(prefix, source, folder):
+def build_by_pkg_config(prefix, source, folder, *, static=False):
     (folder / "main.c").write_text(source)
-    flags = shlex.split(pkg_config(prefix, "--cflags", "--libs"))
-    strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
-    rpath = f"-Wl,-rpath,{prefix}/lib"
-    run(system_tool("cc"), *strict, "main.c", *flags, rpath, "-o", "program", cwd=folder)
+    flags = shlex.split(pkg_config(prefix, "--cflags", "--libs", *["--static"] * static))
+    strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-Wl,--fatal-warnings"]
+    linkage = "-static" if static else f"-Wl,-rpath,{prefix}/lib"
+    run(system_tool("cc"), *strict, "main.c", *flags, linkage, "-o", "program", cwd=folder)
     return folder / "program"
 
 
-def build_by_find_package(prefix, source, folder):
+def build_by_find_package(prefix, source, folder, *, static=False):
     (folder / "main.c").write_text(source)
     shutil.copy(Path(__file__).parent / "consumer/CMakeLists.txt", folder)
     cmake = system_tool("cmake")
     options = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DVERSION={VERSION}"]
     run(cmake, "-B", "build", *options, cwd=folder, CC=system_tool("cc"))
     run(cmake, "--build", "build", cwd=folder)
-    return folder / "build/program"
+    return folder / "build" / ("static_program" if static else "program")
+
+
+def libraries_needed_by(program):
+    return re.findall(r"NEEDED.*\[(.*)\]", run(system_tool("readelf"), "-d", program, cwd=ROOT))
 
 
 def assert_serves_c_programs(prefix, folder):
@@ -76,7 +82,24 @@ def assert_serves_c_programs(prefix, folder):
     assert pkg_config(prefix, "--modversion") == f"{VERSION}\n"
     source = (ROOT / "examples/c/fit_line.c").read_text()
     for build in (build_by_pkg_config, build_by_find_package):
-        assert run(build(prefix, source, folder), cwd=folder) == "y = 2.000 x + 3.000\n"
+        for static in (False, True):
+            program = build(prefix, source, folder, static=static)
+            assert run(program, cwd=folder) == "y = 2.000 x + 3.000\n"
+            needs = " ".join(libraries_needed_by(program))
+            assert ("pullback" in needs) != static and "c++" not in needs
+
+
+def pack_releases(include, folder):
+    """Archives these headers as their makers do, and returns the CMake settings that name them."""
+    settings = []
+    layouts = {"DLPACK": "include/dlpack", "HIGHWAY": "hwy", "JSON": "include/nlohmann"}
+    for name, place in layouts.items():
+        path = folder / f"{name}.tar.gz"
+        with tarfile.open(path, "w:gz") as archive:
+            archive.add(include / Path(place).name, f"release/{place}")
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()
+        settings += [f"PULLBACK_{name}_URL={path.as_uri()}", f"PULLBACK_{name}_SHA256={digest}"]
+    return settings
 
 
 def unpack(tarball, folder):

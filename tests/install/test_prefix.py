@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from outside import BUILD, ROOT, assert_serves_c_programs, build_by_pkg_config, run
+from outside import BUILD, ROOT, assert_serves_c_programs, build_by_pkg_config, run, system_tool
 
 SNIPPETS = [
     pytest.param(snippet, id=page.name)
@@ -25,6 +25,21 @@ int main(void) {
 }
 """
 
+# Both runtimes throw, and both have a copy of std::to_string.
+CXX_PROGRAM = """
+#include <pullback/pullback.h>
+#include <iostream>
+#include <stdexcept>
+int main(int argc, char**) {
+  try {
+    const std::string message = pbk_error_message(pbk_matmul(0, 0, 0, 0, 0));
+    throw std::runtime_error(message + " " + std::to_string(argc));
+  } catch (const std::exception& error) {
+    std::cout << error.what() << std::endl;
+  }
+}
+"""
+
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
@@ -38,6 +53,15 @@ def prefix(tmp_path_factory):
 def test_the_systems_cc_builds_by_pkg_config_and_by_find_package(prefix, tmp_path):
     assert (prefix / "include/dlpack/dlpack.h").exists()
     assert_serves_c_programs(prefix, tmp_path)
+
+
+def test_the_static_library_leaves_a_programs_own_cxx_runtime_alone(prefix, tmp_path):
+    (tmp_path / "main.cc").write_text(CXX_PROGRAM)
+    for linkage in ([], ["-static"]):
+        archive = prefix / "lib/libpullback.a"
+        command = ["main.cc", f"-I{prefix}/include", archive, "-pthread", "-ldl", *linkage]
+        run(system_tool("c++"), *command, cwd=tmp_path)
+        assert run(tmp_path / "a.out", cwd=tmp_path) == "matmul: context is NULL 1\n"
 
 
 @pytest.mark.parametrize("snippet", SNIPPETS)

@@ -1,14 +1,11 @@
 #include "tests/support/storage.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
-#include <new>
 
 #include "tests/cann/control.h"
 #include "tests/support/random.h"
+#include "tests/support/system.h"
 
 namespace pullback::test {
 
@@ -30,14 +27,9 @@ uint8_t* Storage::twin() {
 }
 
 void Storage::MakeFencedTwin() {
-  const int64_t page = getpagesize();
-  const int64_t room = (std::ssize(host_) / page + 1) * page;
-  const int64_t size = page + room + page;
-  void* memory = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
-  twin_memory_.reset(memory, [size](void* mapped) { munmap(mapped, size); });
-  uint8_t* const first = static_cast<uint8_t*>(memory) + page;
-  mprotect(first, room, PROT_READ | PROT_WRITE);
+  const int64_t room = (std::ssize(host_) / PageSize() + 1) * PageSize();
+  twin_memory_ = MapFenced(room);
+  auto* const first = static_cast<uint8_t*>(twin_memory_.get());
 
   static Random sides(0);
   if (sides.Chance(0.3)) {  // Most overruns are at the end.

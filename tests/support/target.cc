@@ -6,17 +6,10 @@
 
 #include "tests/support/compare.h"
 #include "tests/support/npu.h"
+#include "tests/support/system.h"
 
 namespace pullback::test {
 namespace {
-
-void SetVariable(const char* name, const char* value) {
-  if (value == nullptr) {
-    unsetenv(name);
-  } else {
-    setenv(name, value, 1);
-  }
-}
 
 void RunInReverse(void* /*host_data*/, int32_t count, pbk_task task, void* closure) {
   while (count > 0) task(closure, --count);

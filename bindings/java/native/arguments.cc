@@ -52,7 +52,7 @@ jlongArray Describe(JNIEnv* env, const DLTensor& tensor) {
   std::copy_n(tensor.strides, tensor.ndim, strides);
   const jsize count = kHeaderWords + 2 * tensor.ndim;
   jlongArray array = env->NewLongArray(count);
-  if (array != nullptr) env->SetLongArrayRegion(array, 0, count, words.data());
+  if (array != nullptr) env->SetLongArrayRegion(array, 0, count, AsJlongs(words.data()));
   return array;
 }
 
@@ -76,7 +76,7 @@ jfieldID FindField(JNIEnv* env, jobject object, std::string_view c_name, const c
 const DLTensor* TensorArgument::Take(JNIEnv* env, jlongArray array) {
   if (array == nullptr) return nullptr;
   const jsize count = env->GetArrayLength(array);
-  env->GetLongArrayRegion(array, 0, count, words_.data());
+  env->GetLongArrayRegion(array, 0, count, AsJlongs(words_.data()));
   tensor_ = TensorOver(words_.data(), count);
   return &tensor_;
 }
@@ -85,7 +85,7 @@ const DLTensor* const* TensorList::Take(JNIEnv* env, jlongArray array) {
   if (array == nullptr) return nullptr;
   const jsize count = env->GetArrayLength(array);
   words_.resize(count);
-  env->GetLongArrayRegion(array, 0, count, words_.data());
+  env->GetLongArrayRegion(array, 0, count, AsJlongs(words_.data()));
   tensors_.resize(words_[0]);
   pointers_.reserve(tensors_.size());
   int64_t* next = words_.data() + 1;
@@ -96,7 +96,7 @@ const DLTensor* const* TensorList::Take(JNIEnv* env, jlongArray array) {
 const int64_t* IntegerList::Take(JNIEnv* env, jlongArray array) {
   const jsize count = env->GetArrayLength(array);
   values_.resize(count);
-  env->GetLongArrayRegion(array, 0, count, values_.data());
+  env->GetLongArrayRegion(array, 0, count, AsJlongs(values_.data()));
   return values_.data();
 }
 
@@ -137,7 +137,7 @@ const pbk_context_options* ContextOptions::Take(JNIEnv* env, jlongArray array) {
 }
 
 const pbk_lstm_options* LstmOptions::Take(JNIEnv* env, jlongArray array) {
-  env->GetLongArrayRegion(array, 0, env->GetArrayLength(array), words_.data());
+  env->GetLongArrayRegion(array, 0, env->GetArrayLength(array), AsJlongs(words_.data()));
   std::array<int64_t, kNumbers> numbers;
   std::copy_n(words_.data(), kNumbers, numbers.data());
   const auto [layers, bidirectional, batch_first, train, dropout, has_seed, seed] = numbers;

@@ -22,6 +22,9 @@ inline constexpr int kHeaderWords = 6;
 inline constexpr int kMaxTensorWords = kHeaderWords + 2 * PBK_MAX_RANK;
 using TensorWords = std::array<int64_t, kMaxTensorWords>;
 
+// On macOS the two are distinct types of one size.
+inline jlong* AsJlongs(int64_t* words) { return reinterpret_cast<jlong*>(words); }
+
 // Null, with an exception pending, if the heap is full.
 jlongArray Describe(JNIEnv* env, const DLTensor& tensor);
 
@@ -61,7 +64,7 @@ bool TakeOption(JNIEnv* env, jobject options, std::string_view name, Field* fiel
       auto* sizes = static_cast<jlongArray>(env->GetObjectField(options, id));
       field->count = env->GetArrayLength(sizes);
       env->GetLongArrayRegion(sizes, 0, std::min(field->count, std::size(field->values)),
-                              field->values);
+                              AsJlongs(field->values));
     });
   } else {
     static_assert(std::is_same_v<Value, double>);

@@ -1,13 +1,13 @@
 // The real tile instructions. The tests link a model in place of this file.
 #include "core/cpu/gemm/tiles.h"
 
-#if defined(__x86_64__) && defined(__linux__)
+#if defined(__x86_64__)
 
 #include <cpuid.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <atomic>
+
+#include "core/runtime/os/os.h"
 
 namespace pullback::cpu {
 namespace {
@@ -40,16 +40,11 @@ struct Amx {
   }
 };
 
-// Linux grants the tiles to the whole process, for good. It refuses if some thread has an alternate
-// signal stack too small for their 8 KiB, and afterwards refuses to install such a stack.
-bool RequestTiles() {
+bool HasTiles() {
   constexpr unsigned kTilesAndBFloat16 = 1U << 24 | 1U << 22;
-  constexpr int kRequestPermission = 0x1023;  // ARCH_REQ_XCOMP_PERM
-  constexpr int kTileData = 18;               // XFEATURE_XTILEDATA
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
   return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 &&
-         (edx & kTilesAndBFloat16) == kTilesAndBFloat16 &&
-         syscall(SYS_arch_prctl, kRequestPermission, kTileData) == 0;
+         (edx & kTilesAndBFloat16) == kTilesAndBFloat16;
 }
 
 // Not a static's guard, on which a child forked during the first request would wait for ever.
@@ -60,7 +55,8 @@ std::atomic<Answer> answer = Answer::kNotAsked;
 
 const PairKernels* RequestTileKernels() {
   if (Answer before = answer; before == Answer::kNotAsked) {
-    answer.compare_exchange_strong(before, RequestTiles() ? Answer::kGranted : Answer::kRefused);
+    const bool is_granted = HasTiles() && os::RequestTiles();
+    answer.compare_exchange_strong(before, is_granted ? Answer::kGranted : Answer::kRefused);
   }
   return answer == Answer::kGranted ? &kTileKernels<Amx> : nullptr;
 }

@@ -5,3 +5,6 @@ project(consumer C)
 find_package(pullback ${VERSION} EXACT REQUIRED)
 add_executable(program main.c)
 target_link_libraries(program PRIVATE pullback::pullback)
+
+add_executable(static_program main.c)
+target_link_libraries(static_program PRIVATE pullback::pullback_static)

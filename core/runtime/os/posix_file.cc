@@ -1,5 +1,4 @@
-#include "core/runtime/file.h"
-
+// Files on Linux and macOS.
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,18 +7,14 @@
 #include <chrono>
 #include <climits>
 #include <cstdio>
-#include <cstring>
 #include <tuple>
 #include <utility>
 
+#include "core/runtime/os/file.h"
 #include "core/runtime/random.h"
 
-namespace pullback {
+namespace pullback::os {
 namespace {
-
-[[noreturn]] void FailTo(const char* action, int number = errno) {
-  throw FileError(number, Concat("cannot ", action, ": ", std::strerror(number)));
-}
 
 // Repeats a system call that a signal interrupts.
 template <class SystemCall>
@@ -31,7 +26,7 @@ auto Uninterrupted(const SystemCall& call) {
 
 void RequireRegular(const struct stat& status, const char* action) {
   if (S_ISDIR(status.st_mode)) FailTo(action, EISDIR);
-  Require(S_ISREG(status.st_mode), "it is a pipe, a socket or a device, expected a regular file");
+  Require(S_ISREG(status.st_mode), kNotRegular);
 }
 
 std::string FolderOf(const std::string& path) {
@@ -54,16 +49,16 @@ std::string FollowLinks(std::string path) {
 
 }  // namespace
 
-bool Descriptor::Reset(int number) {
-  const int old = std::exchange(number_, number);
-  return old < 0 || close(old) == 0;
+bool Descriptor::Reset(NativeFile file) {
+  const NativeFile old = std::exchange(file_, file);
+  return old == kNoFile || close(old) == 0;
 }
 
 // Without O_NONBLOCK, opening a pipe would wait for a writer. A regular file ignores it.
 InputFile::InputFile(const char* path)
     : file_(Uninterrupted([&] { return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); })) {
   struct stat status{};
-  if (file_.get() < 0 || fstat(file_.get(), &status) != 0) FailTo("open it");
+  if (!file_ || fstat(file_.get(), &status) != 0) FailTo("open it");
   RequireRegular(status, "open it");
   size_ = status.st_size;
 }
@@ -73,7 +68,7 @@ void InputFile::Read(int64_t offset, std::span<std::byte> bytes) const {
     const ssize_t count =
         Uninterrupted([&] { return pread(file_.get(), bytes.data(), bytes.size(), offset); });
     if (count < 0) FailTo("read it");
-    Require(count > 0, "it has become shorter since it was opened");
+    Require(count > 0, kTruncated);
     bytes = bytes.subspan(count);
     offset += count;
   }
@@ -94,10 +89,10 @@ Replacement::Replacement(const char* path)
   // Not mkstemp, whose file would ignore the umask.
   const mode_t mode = exists ? 0600 : 0666;
   uint64_t key = Derive(std::chrono::system_clock::now().time_since_epoch().count(), getpid());
-  while (file_.get() < 0) {
-    temporary_ = Concat(folder_, ".pullback-", key++, ".tmp");
+  while (!file_) {
+    temporary_ = folder_ + TemporaryName(key++);
     file_.Reset(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-    if (file_.get() < 0 && errno != EEXIST && errno != EINTR) FailTo("create a file in its folder");
+    if (!file_ && errno != EEXIST && errno != EINTR) FailTo("create a file in its folder");
   }
   if (exists) {  // As far as this user and this file system allow.
     std::ignore = fchown(file_.get(), -1, old.st_gid);
@@ -120,7 +115,7 @@ void Replacement::Write(std::span<const std::byte> bytes) {
 }
 
 void Replacement::Commit() {
-  if (Uninterrupted([&] { return fsync(file_.get()); }) != 0 || !file_.Reset(-1)) {
+  if (Uninterrupted([&] { return fsync(file_.get()); }) != 0 || !file_.Reset(kNoFile)) {
     FailTo("write it");
   }
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) FailTo("replace it");
@@ -128,7 +123,7 @@ void Replacement::Commit() {
 
   // Makes the rename durable. If this fails, a power cut leaves the old file, which is whole too.
   const Descriptor folder(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (folder.get() >= 0) fsync(folder.get());
+  if (folder) fsync(folder.get());
 }
 
-}  // namespace pullback
+}  // namespace pullback::os

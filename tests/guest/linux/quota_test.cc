@@ -5,13 +5,14 @@
 #include <fstream>
 #include <map>
 
-#include "core/runtime/cpu_quota.h"
+#include "core/runtime/os/linux_quota.h"
 #include "tests/support/harness.h"
 
 namespace pullback::test {
 namespace {
 
 namespace fs = std::filesystem;
+using os::kNoQuota;
 
 using Files = std::map<std::string, std::string>;  // Under /sys/fs/cgroup.
 
@@ -24,7 +25,7 @@ int64_t QuotaWith(const std::string& memberships, const std::string& mounts, con
   write(root / "proc/self/cgroup", memberships);
   write(root / "proc/self/mountinfo", mounts);
   for (const auto& [name, text] : files) write(root / "sys/fs/cgroup" / name, text);
-  const int64_t cpus = CpuQuota(root);
+  const int64_t cpus = os::CpuQuota(root);
   fs::remove_all(root);
   return cpus;
 }

@@ -1,6 +1,6 @@
 // /proc/self/cgroup names our group in each hierarchy, and /proc/self/mountinfo says where that
 // hierarchy's files are. See cgroups(7) and proc_pid_mountinfo(5).
-#include "core/runtime/cpu_quota.h"
+#include "core/runtime/os/linux_quota.h"
 
 #include <algorithm>
 #include <array>
@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pullback {
+namespace pullback::os {
 namespace {
 
 // Empty if there is no such file.
@@ -45,7 +45,7 @@ std::string Unescape(std::string_view text) {
   std::string path(TakeField(text, "\\"));
   while (text.size() >= 3) {
     uint8_t code = 0;
-    std::from_chars(text.begin(), text.begin() + 3, code, 8);
+    std::from_chars(text.data(), text.data() + 3, code, 8);
     text.remove_prefix(3);
     path += static_cast<char>(code);
     path += TakeField(text, "\\");
@@ -122,4 +122,4 @@ int64_t CpuQuota(const std::string& root) {
   return cpus;
 }
 
-}  // namespace pullback
+}  // namespace pullback::os

@@ -7,15 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#define CHECK(condition) ((condition) ? (void)0 : fail(#condition))
+#include "../../support/check.h"
+
 #define FIND(function) ((function##_fn)dlsym(library, #function))
 
 enum { SIZE = 160, ROUNDS = 100 };
-
-static void fail(const char* condition) {
-  fprintf(stderr, "failed: %s\n", condition);
-  exit(1);
-}
 
 static long count_threads(void) {
   char line[256];

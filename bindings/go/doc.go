@@ -1,7 +1,8 @@
 // Package pullback computes the forward and backward passes of a deep-learning framework's layers,
 // with PyTorch's meaning, on ordinary slices.
 //
-// It calls the C library libpullback, which pkg-config must find at build time.
+// It calls the C library libpullback through cgo. The packaged module carries that library; the
+// module of a checkout finds an installed one with pkg-config.
 //
 // # Destinations
 //

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"syscall"
 
 	"pullback/internal/capi"
 )
@@ -62,7 +61,7 @@ func fromC(e *capi.Error) error {
 		return nil
 	}
 	if e.Code == C.PBK_FILE_ERROR {
-		return &failure{errors.Join(ErrFile, syscall.Errno(e.Errno)), e.Message}
+		return &failure{errors.Join(ErrFile, errnoFromC(int(e.Errno))), e.Message}
 	}
 	if kind, known := kindOfCode[e.Code]; known {
 		return &failure{kind, e.Message}

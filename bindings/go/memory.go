@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"runtime"
 	"sync/atomic"
-	"syscall"
 	"unsafe"
 
 	"pullback/internal/capi"
@@ -112,12 +111,8 @@ func cannotAllocate(layout Tensor, count int64) string {
 	return fmt.Sprintf("cannot allocate %v (%.0f bytes)", layout, float64(count)*float64(layout.dtype.Size()))
 }
 
-// exceedsHost reports whether Linux would refuse a block, which Go answers by ending the process.
-func exceedsHost(size int64) bool {
-	var info syscall.Sysinfo_t
-	return size > 1<<28 && syscall.Sysinfo(&info) == nil &&
-		uint64(size) > (info.Totalram+info.Totalswap)*uint64(info.Unit)
-}
+// exceedsHost reports whether the system would refuse a block, which Go answers by ending the process.
+func exceedsHost(size int64) bool { return size > 1<<28 && uint64(size) > hostMemory() }
 
 func (k *call) allocateOnNPU(layout Tensor, count int64) *Tensor {
 	k.int32("the NPU's index", layout.device.index)

@@ -26,7 +26,8 @@ import java.util.function.LongConsumer;
  * {@link NoSuchFileException} if it is missing.
  */
 public final class Checkpoint {
-  private static final Charset FILE_NAMES = Charset.forName(System.getProperty("native.encoding"));
+  private static final Charset FILE_NAMES =
+      Charset.forName(Loader.ON_WINDOWS ? "UTF-8" : System.getProperty("native.encoding"));
 
   private Checkpoint() {}
 

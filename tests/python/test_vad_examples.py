@@ -54,10 +54,14 @@ def program(request, tmp_path_factory):
     return path
 
 
-@pytest.fixture(scope="module")
-def weights():
+def made_up_weights():
     torch.manual_seed(0)
     return {name: 0.12 * torch.randn(shape) for name, shape in SHAPES.items()}
+
+
+@pytest.fixture(scope="module")
+def weights():
+    return made_up_weights()
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ class ScratchFile {
       const std::string name = "pullback-" + std::to_string(std::random_device()());
       folder_ = std::filesystem::temp_directory_path() / name;
     } while (!std::filesystem::create_directory(folder_));
-    path_ = (folder_ / "model.safetensors").string();
+    path_ = (folder_ / "model.safetensors").generic_string();
   }
   ScratchFile(const ScratchFile&) = delete;
   ~ScratchFile() {

@@ -44,7 +44,10 @@ def c_interface():
         if kind == "FunctionDecl":
             yield f"function {name}: {node['type']['qualType']}"
         elif kind == "TypedefDecl":
-            yield f"typedef {name}: {node['type']['qualType']}"
+            spelt = node["type"]
+            is_pointer = name.endswith("_fn")  # Release 1.0 spelt these with __typeof__.
+            meant = spelt.get("desugaredQualType") if is_pointer else None
+            yield f"typedef {name}: {meant or spelt['qualType']}"
         elif kind == "EnumDecl":
             for item in node["inner"]:
                 yield f"enum {name} {item['name']} = {item['inner'][0].get('value')}"

@@ -31,11 +31,8 @@ file(GLOB_RECURSE plain cpu/loss/*.cc ops/*.cc)
 file(GLOB_RECURSE small ascend/*.cc checkpoint/*.cc)
 set_source_files_properties(${plain} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 set_source_files_properties(${small} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
-# A precompiled header serves one level of optimisation, though GCC counts -O2 and -O3 as one.
-set_source_files_properties(${small} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  set_source_files_properties(${plain} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-endif()
+# A precompiled header serves one level of optimisation. GCC would silently take the header's.
+set_source_files_properties(${plain} ${small} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # GELU is two long chains, which a processor overlaps poorly unless the compiler interleaves them.
 set_source_files_properties(cpu/activation.cc PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>)

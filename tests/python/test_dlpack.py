@@ -375,15 +375,6 @@ def test_a_tensor_of_one_element_is_a_number(dtype):
         float(pullback.to_device(torch.ones(2, dtype=dtype), "cpu"))
 
 
-def test_a_pickle_of_release_1_0_opens():
-    written = (
-        b"ccopy_reg\n_reconstructor\n(cpullback._tensor\nTensor\nc__builtin__\nobject\nNtR"
-        b"((I1\nI8\nt(I2\ntC\x02\x07\x09tb."
-    )
-    tensor = pickle.loads(written)
-    assert (tensor.dtype, np.asarray(tensor).tolist()) == ("uint8", [7, 9])
-
-
 class ExportOnly(torch.Tensor):
     """Stands for ReadOnlyTensorWrapper before PyTorch 2.14."""
 

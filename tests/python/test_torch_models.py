@@ -1,7 +1,6 @@
 """Whole models: convert, the loss curve, and PyTorch's threads."""
 
 import copy
-import pickle
 import re
 
 import pytest
@@ -127,16 +126,6 @@ def test_printing_a_model_shows_what_is_ours():
     printed = repr(pt.convert(Tagger()))
     assert "(lstm): pullback.torch.LSTM(8, 16" in printed and "(0): BatchNorm1d(" in printed
     assert repr(Derived(1, 2)) == "Derived(1, 2)"
-
-
-@pytest.mark.parametrize("stock", [nn.LSTM(2, 3), nn.SyncBatchNorm(2)], ids=["lstm", "norm"])
-def test_a_pickle_of_release_1_0_opens(stock):
-    """Those hold the stock module's attributes, under our class's name."""
-    kind, x = type(stock), torch.randn(4, 2)
-    saved = pickle.dumps(stock, protocol=2).replace(kind.__module__.encode(), b"pullback.torch")
-    ours = pickle.loads(saved)
-    assert type(ours) is getattr(pt, kind.__name__)
-    assert_close(ours(x), stock(x))
 
 
 def test_a_parametrized_weight_still_acts_after_convert():

@@ -284,12 +284,12 @@ def test_a_message_shows_a_name_escaped_and_cut_short():
     [
         ({"__metadata__": np.ones(1)}, None, "named __metadata__, which the format reserves"),
         ({"z": np.ones(1, "complex128")}, None, 'tensor "z" is complex128'),
-        ({"w": [1.0]}, None, r"tensors\['w'\] is a list"),
-        ({"w": None}, None, r"tensors\['w'\] is a NoneType"),
-        ({1: np.ones(1)}, None, "a name in tensors is a int"),
+        ({"w": [1.0]}, None, r"tensors\['w'\] has type list"),
+        ({"w": None}, None, r"tensors\['w'\] has type NoneType"),
+        ({1: np.ones(1)}, None, "a name in tensors has type int"),
         ({"\ud800": np.ones(1)}, None, "not valid UTF-8"),
-        ([np.ones(1)], None, "tensors is a list, expected a dict"),
-        ({}, {"step": 3}, r"metadata\['step'\] is a int, expected a str"),
+        ([np.ones(1)], None, "tensors has type list, expected a dict"),
+        ({}, {"step": 3}, r"metadata\['step'\] has type int, expected a str"),
         ({}, {"k": "\udfff"}, "not valid UTF-8"),
     ],
 )

@@ -79,7 +79,7 @@ def test_the_systems_refusals_are_those_of_open(op, tmp_path):
         op("")
     with pytest.raises(pullback.ArgumentError, match="NUL"):
         op(f"{tmp_path}/a\0b")
-    with pytest.raises(pullback.ArgumentError, match="is a BytesIO"):
+    with pytest.raises(pullback.ArgumentError, match="has type BytesIO"):
         op(io.BytesIO())
 
     (tmp_path / "loop").symlink_to("loop")

@@ -19,7 +19,7 @@ def tensors(op: str, name: str, values: Iterable[TensorLike]) -> tuple[TensorLik
     """A list of tensors that can be read more than once, which `module.parameters()` cannot."""
     if not hasattr(values, "__iter__") or hasattr(values, "__dlpack__"):
         raise ArgumentError(
-            f"{op}: {name} is a {type(values).__name__}, expected a list of tensors"
+            f"{op}: {name} has type {type(values).__name__}, expected a list of tensors"
         )
     return tuple(values)
 
@@ -114,7 +114,7 @@ class Call:
                 return values
             came = f"has {len(values)} items"
         else:
-            came = f"is a {type(values).__name__}"
+            came = f"has type {type(values).__name__}"
         raise ArgumentError(f"{self._op}: {name} {came}, expected a tuple or list of {count}")
 
     def updated(self, name: str, tensor: Any) -> Any:

@@ -93,7 +93,7 @@ def _contents(op: str, source: Any) -> memoryview:
         view = memoryview(source)
     except (TypeError, ValueError):
         raise ArgumentError(
-            f"{op}: path_or_bytes is a {type(source).__name__}, expected a path or bytes"
+            f"{op}: path_or_bytes has type {type(source).__name__}, expected a path or bytes"
         ) from None
     return view if view.c_contiguous else memoryview(view.tobytes())
 
@@ -103,7 +103,7 @@ def _encode_path(op: str, path: Any) -> bytes:
         encoded = os.fsencode(path)
     except TypeError:
         raise ArgumentError(
-            f"{op}: path is a {type(path).__name__}, expected a str or an os.PathLike"
+            f"{op}: path has type {type(path).__name__}, expected a str or an os.PathLike"
         ) from None
     except UnicodeError as cause:
         raise ArgumentError(f"{op}: path cannot name a file ({cause})") from None
@@ -114,13 +114,13 @@ def _encode_path(op: str, path: Any) -> bytes:
 
 def _items(name: str, mapping: Any) -> Any:
     if not hasattr(mapping, "items"):
-        raise ArgumentError(f"save: {name} is a {type(mapping).__name__}, expected a dict")
+        raise ArgumentError(f"save: {name} has type {type(mapping).__name__}, expected a dict")
     return mapping.items()
 
 
 def _encode(what: str, text: object) -> bytes:
     if not isinstance(text, str):
-        raise ArgumentError(f"save: {what} is a {type(text).__name__}, expected a str")
+        raise ArgumentError(f"save: {what} has type {type(text).__name__}, expected a str")
     return text.encode(errors="surrogatepass")  # The library refuses a surrogate, as bad UTF-8.
 
 

@@ -169,7 +169,7 @@ def handle_of(context: Context | None, op: str = "Context") -> Any:
     if context is None:
         return (_default or default_context())._handle
     if not isinstance(context, Context):
-        raise ArgumentError(f"{op}: context is a {type(context).__name__}, expected a Context")
+        raise ArgumentError(f"{op}: context has type {type(context).__name__}, expected a Context")
     handle = context._handle
     if handle is None:
         raise ArgumentError(f"{op}: context is closed")

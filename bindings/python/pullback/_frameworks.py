@@ -88,7 +88,7 @@ class Framework:
     def _consume(self, tensor: Any, where: str, code: int | None = None) -> tuple[Block, bool]:
         if not hasattr(tensor, "__dlpack__"):
             raise ArgumentError(
-                f"{where} is a {type(tensor).__name__}, expected a tensor with __dlpack__,"
+                f"{where} has type {type(tensor).__name__}, expected a tensor with __dlpack__,"
                 " such as numpy.asarray(...) or torch.as_tensor(...) makes"
             )
         try:

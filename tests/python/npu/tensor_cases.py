@@ -145,7 +145,7 @@ def test_threads_share_the_default_context():
     [
         (lambda: pullback.to_device(A, "cuda"), "expected 'cpu', 'npu' or 'npu:N'"),
         (lambda: pullback.to_device(A, "npu:2"), "there is no NPU 2"),
-        (lambda: pullback.to_device([1], "npu"), "tensor is a list"),
+        (lambda: pullback.to_device([1], "npu"), "tensor has type list"),
         (lambda: pullback.matmul(*on_npu(A), B), "b is on"),
         (lambda: pullback.matmul(A, *on_npu(B)), "b is on"),
         (lambda: on_npu(A, context=pullback.Context(npu_device=1)), "the context's NPU 1"),

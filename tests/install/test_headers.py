@@ -80,10 +80,10 @@ def test_the_systems_headers_come_first(tmp_path):
 @pytest.mark.parametrize("system", LACKING)
 def test_a_conda_client_fetches_what_is_missing_or_old(system, client, tmp_path):
     write(tmp_path / "packages/include", NEW)
-    script = 'echo "$*" > request && mv packages build/headers'
+    script = 'echo "$*" > request && mkdir build/headers && mv packages build/headers/conda'
     done = find_headers(tmp_path, LACKING[system], client=client, script=script)
-    assert_found(done, tmp_path, system, ["include"] * 3)
-    request = f"{REQUEST} {tmp_path}/build/headers {' '.join(PACKAGES)}\n"
+    assert_found(done, tmp_path, system, ["conda/include"] * 3)
+    request = f"{REQUEST} {tmp_path}/build/headers/conda {' '.join(PACKAGES)}\n"
     assert (tmp_path / "request").read_text() == request
 
 
@@ -92,6 +92,14 @@ def test_a_conda_client_fetches_what_is_missing_or_old(system, client, tmp_path)
 def test_otherwise_the_makers_releases_are_fetched(system, client, tmp_path):
     done = find_headers(tmp_path, LACKING[system], client=client, script="exit 1")
     assert_found(done, tmp_path, system, ["DLPACK/include", "HIGHWAY", "JSON/include"])
+
+
+def test_a_second_run_keeps_what_a_failed_one_had_fetched(tmp_path):
+    lost = f"-DPULLBACK_HIGHWAY_URL={tmp_path}/missing.tar.gz"
+    assert find_headers(tmp_path, {}, lost, client="conda", script="exit 1").returncode != 0
+    done = find_headers(tmp_path, {}, client="conda", script="exit 1")
+    assert_found(done, tmp_path, "nothing", ["DLPACK/include", "HIGHWAY", "JSON/include"])
+    assert (tmp_path / "build/headers/DLPACK/include/dlpack/dlpack.h").exists()
 
 
 @pytest.mark.parametrize("name", ["DLPACK", "HIGHWAY", "JSON"])

@@ -24,14 +24,23 @@ pullback_link_alone(pullback pbk_*)
 if(PULLBACK_STATIC)
   set(objects $<TARGET_OBJECTS:pullback_capi> $<TARGET_OBJECTS:pullback_core>)
   set(objects "$<FILTER:${objects},EXCLUDE,cmake_pch>")
+  set(arguments "${CMAKE_CXX_COMPILER_ARG1}")  # As in CXX="ccache g++".
+  if(CMAKE_CXX_COMPILER_TARGET)
+    string(APPEND arguments " --target=${CMAKE_CXX_COMPILER_TARGET}")
+  endif()
+  if(CMAKE_SYSROOT)
+    string(APPEND arguments " --sysroot=${CMAKE_SYSROOT}")
+  endif()
   set(prelink ${CMAKE_CURRENT_SOURCE_DIR}/prelink.sh)
   add_custom_command(
     OUTPUT pullback.o
-    COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} NM=${CMAKE_NM} OBJCOPY=${CMAKE_OBJCOPY}
+    COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} CXX_ARGUMENTS=${arguments}
+            NM=${CMAKE_NM} OBJCOPY=${CMAKE_OBJCOPY}
             ${prelink} pullback.o ${CMAKE_CURRENT_SOURCE_DIR}/include/pullback/pullback.h "${objects}"
     DEPENDS ${prelink} pullback_capi pullback_core "${objects}"
     COMMAND_EXPAND_LISTS VERBATIM)
   add_public_library(pullback_static STATIC ${CMAKE_CURRENT_BINARY_DIR}/pullback.o)
   set_target_properties(pullback_static PROPERTIES LINKER_LANGUAGE C)
   target_link_libraries(pullback_static INTERFACE m dl pthread)
+  add_dependencies(pullback pullback_static)  # So that one target builds all that is installed.
 endif()

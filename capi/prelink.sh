@@ -12,7 +12,7 @@ trap 'rm -f "$whole" "$strong"' EXIT
 # Without groups, the program's copy of an inline function cannot displace ours. The unwinder is
 # left to the program's compiler: in a static link only that one learns where the tables are.
 roots=$(sed -n 's/^PBK_API .*[ *]\(pbk_[a-z_]*\)(.*/-u \1/p' "$header")
-"$CXX" -r -nostdlib -Wl,--gc-sections,--force-group-allocation $roots "$@" \
+"$CXX" $CXX_ARGUMENTS -r -nostdlib -Wl,--gc-sections,--force-group-allocation $roots "$@" \
   -l:libstdc++.a -lgcc -o "$whole"
 
 # A unique symbol can be made local only once it is weak. The other name is one that only glibc has,
@@ -23,7 +23,7 @@ roots=$(sed -n 's/^PBK_API .*[ *]\(pbk_[a-z_]*\)(.*/-u \1/p' "$header")
 # Built for glibc before 2.34, the runtime refers to threads and locks weakly. A static link would
 # leave those references null, so they become strong.
 "$NM" --undefined-only "$whole" | sed -En 's/^ *w (pthread_|sched_)/.globl \1/p' |
-  "$CXX" -r -nostdlib -Wa,--noexecstack "$whole" -x assembler - -o "$strong"
+  "$CXX" $CXX_ARGUMENTS -r -nostdlib -Wa,--noexecstack "$whole" -x assembler - -o "$strong"
 
 # The priority runs our initialisers before the program's, as those of a shared library would.
 "$OBJCOPY" --wildcard --keep-global-symbol='pbk_*' --strip-unneeded \

@@ -8,8 +8,6 @@ if(PULLBACK_STATIC)
   list(APPEND libraries pullback_static)
   set(static_needs "-lm -ldl -lpthread")
 endif()
-add_custom_target(pullback_libraries DEPENDS ${libraries})
-
 install(TARGETS ${libraries} EXPORT pullback INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/capi/include/pullback TYPE INCLUDE)

@@ -80,7 +80,8 @@ func TestTheSnippetsPrintWhatTheySay(t *testing.T) {
 			for _, c := range claim.FindAllSubmatch(s[1], -1) {
 				want = append(want, c[1]...)
 			}
-			if got := runInEmptyModule(t, s[1]); got != string(want) {
+			program := bytes.Replace(s[1], []byte(`"example.com/pullback"`), []byte(`"pullback"`), 1)
+			if got := runInEmptyModule(t, program); got != string(want) {
 				t.Errorf("%s printed %q, want %q", page, got, want)
 			}
 		}

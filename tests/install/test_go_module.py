@@ -11,7 +11,16 @@ import safetensors.torch
 import torch
 
 from bench.streaming import silero
-from outside import BUILD, ROOT, VERSION, assert_self_contained, attempt, libraries_needed_by, run
+from outside import (
+    BUILD,
+    ROOT,
+    VERSION,
+    assert_self_contained,
+    attempt,
+    libraries_needed_by,
+    run,
+    system_tool,
+)
 from test_vad_examples import AS_SAVED, NOISE, made_up_weights
 
 PATH = "example.org/Some-Team/kernels.go"
@@ -55,7 +64,7 @@ def go(tmp_path_factory):
         "GOFLAGS": "-modcacherw",
         "GOSUMDB": "off",
         "CGO_ENABLED": 1,
-        "CC": "cc",
+        "CC": system_tool("cc"),
         "PKG_CONFIG": "false",
     }
 
@@ -91,7 +100,7 @@ def test_a_program_on_a_library_on_the_module_runs_as_one_file_in_an_empty_root(
     safetensors.torch.save_file(weights, root / "weights")
     (root / "sound.wav").write_bytes(AS_SAVED["plain"])
     as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
-    command = ["unshare", *as_root, f"--root={root}", "/vad", "-probabilities"]
+    command = [system_tool("unshare"), *as_root, f"--root={root}", "/vad", "-probabilities"]
     got = np.array(run(*command, "/weights", "/sound.wav", cwd=tmp_path).split(), float)
     want = silero.probabilities(weights, torch.tensor(NOISE)).numpy()
     np.testing.assert_allclose(got, want, rtol=0, atol=1e-5)

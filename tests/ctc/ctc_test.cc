@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "tests/ctc/calls.h"
+#include "tests/reference/arithmetic.h"
 #include "tests/reference/softmax.h"
 #include "tests/support/harness.h"
 #include "tests/table/tester.h"
@@ -41,6 +42,19 @@ BOOST_AUTO_TEST_CASE(an_empty_target_is_all_blanks_and_counts_as_one_label) {
   call.reduction = PBK_REDUCTION_MEAN;
   CheckValues(call, {Scalar(4.158883),
                      {{3, 3}, {-0.5, 0.25, 0.25, -0.75, 0.5, 0.25, -0.875, 0.125, 0.75}}});
+}
+
+// As in a long silence. Plain sums would round the same way at every frame.
+BOOST_AUTO_TEST_CASE(equal_frames_do_not_pile_up_their_roundings) {
+  constexpr int64_t kFrames = 1000;
+  ForEachSeed(12, [](Random& random) {
+    Shape labels(random.Integer(0, 16));
+    for (int64_t& label : labels) label = random.Integer(1, 2);
+    const Array frame = reference::Softmax(random.Uniform({1, 3}, -2, 2), -1, true);
+    CtcLoss call = OneSequence(labels, kFrames);
+    call.log_probs = Input(kFloat64, reference::BroadcastTo(frame, {kFrames, 3}));
+    Check(call);
+  });
 }
 
 BOOST_AUTO_TEST_CASE(no_frames_align_only_with_no_labels) {

@@ -1,6 +1,7 @@
 #include "core/cpu/ctc/lattice.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 
@@ -56,6 +57,21 @@ void MoveAlignments(int64_t count, const double* may_skip, const double* behind,
   std::copy_n(sums, count, ahead);
 }
 
+// Kahan's summation, since equal frames would otherwise round the same way every time. A carry is
+// dropped if it is NaN, or too large to be a rounding of what its state has since become.
+void AddScores(int64_t count, const double* scores, double* carries, double* row) {
+  const D d;
+  for (int64_t i = 0; i < count; i += kLanes<double>) {
+    const V before = Read(d, row + i);
+    const V carry = Read(d, carries + i);
+    const auto fits = hn::Lt(hn::Abs(carry), hn::Mul(hn::Abs(before), hn::Set(d, DBL_EPSILON)));
+    const V term = hn::Add(Read(d, scores + i), hn::IfThenElseZero(fits, carry));
+    const V after = hn::Add(before, term);
+    Write(hn::Sub(term, hn::Sub(after, before)), d, carries + i);
+    Write(after, d, row + i);
+  }
+}
+
 // Replaces the log probability of coming to each state by the share of all that pass through it.
 void MakeShares(int64_t count, const double* leaving, double total, double* coming) {
   const D d;
@@ -78,7 +94,7 @@ int64_t CtcLattice::Width(const CtcSequence& sequence) {
 
 int64_t CtcLattice::ScratchSize(const CtcSequence& sequence, bool keeps_history) {
   const int64_t width = Width(sequence);
-  const int64_t rows = CheckedAdd(keeps_history ? sequence.frames : 0, 1, "log_probs");
+  const int64_t rows = CheckedAdd(keeps_history ? sequence.frames : 0, 3, "log_probs");
   return CheckedAdd(3 * width, CheckedMul(rows, 2 * width + kGap, "log_probs"), "log_probs");
 }
 
@@ -92,7 +108,10 @@ CtcLattice::CtcLattice(Isa isa, const Matrix& log_probs, const CtcSequence& sequ
       width_(Width(sequence)),
       may_skip_(scratch),
       entries_(may_skip_ + width_),
-      row_(entries_ + 2 * width_) {
+      scores_(entries_ + 2 * width_),
+      carries_(scores_ + row_size()),
+      row_(carries_ + row_size()) {
+  std::fill_n(scores_, row_size(), 0);
   std::fill_n(may_skip_, width_, 1);
   for (size_t i = 1; i < sequence.labels.size(); ++i) {
     if (sequence.labels[i] == sequence.labels[i - 1]) may_skip_[i] = 0;
@@ -126,6 +145,7 @@ double CtcLattice::BlankShare(int64_t frame) const {
 
 void CtcLattice::StartAtBlank(int64_t index) {
   std::fill_n(row_, row_size(), -INFINITY);
+  std::fill_n(carries_, row_size(), 0);
   row_[index] = 0;
 }
 
@@ -143,14 +163,10 @@ void CtcLattice::Emit(int64_t frame) {
     const auto score = [&](int64_t index) {
       return hwy::ConvertScalarTo<Wide<Stored>>(scores[index * log_probs_.column_stride]);
     };
-    const double blank = score(blank_);
-    double* labels = Labels(row_);
-    row_[0] += blank;
-    for (size_t i = 0; i < sequence_.labels.size(); ++i) {
-      labels[i] += score(sequence_.labels[i]);
-      row_[i + 1] += blank;
-    }
+    std::fill_n(scores_, sequence_.labels.size() + 1, score(blank_));
+    std::ranges::transform(sequence_.labels, Labels(scores_), score);
   });
+  PULLBACK_DISPATCH(isa_, AddScores)(row_size(), scores_, carries_, row_);
 }
 
 }  // namespace pullback::cpu

@@ -55,6 +55,8 @@ class CtcLattice {
   int64_t width_;
   double* may_skip_;  // 1 for each blank, but 0 between equal labels, which would merge without it.
   double* entries_;   // Scratch for Move.
+  double* scores_;    // A row, of scratch for Emit.
+  double* carries_;   // A row, of what Emit last rounded away.
   double* row_;       // The current one. The history follows it.
 };
 

@@ -15,6 +15,7 @@ namespace pullback::os {
 namespace {
 
 constexpr size_t kMostBytesAtOnce = 16 << 20;  // A network share may refuse much more.
+constexpr DWORD kLongestPause = 1024;          // Milliseconds, and so two seconds in all.
 
 [[noreturn]] void FailAsWindowsDid(const char* action) {
   const auto cause = std::system_category().default_error_condition(GetLastError());
@@ -134,13 +135,16 @@ void Replacement::Write(std::span<const std::byte> bytes) {
   }
 }
 
-// Windows refuses this while anyone has the old file open. ReplaceFileW would not, but it takes two
-// renames, with no file in between.
+// Windows refuses this while anyone has either file open, as a virus scanner does for a moment.
+// ReplaceFileW would mind less, but it takes two renames, with no file in between.
 void Replacement::Commit() {
   if (FlushFileBuffers(HandleOf(file_)) == 0 || !file_.Reset(kNoFile)) FailAsWindowsDid("write it");
-  if (MoveFileExW(temporary_.c_str(), target_.c_str(),
-                  MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH) == 0) {
-    FailAsWindowsDid("replace it");
+  constexpr DWORD kFlags = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH;
+  for (DWORD pause = 1; MoveFileExW(temporary_.c_str(), target_.c_str(), kFlags) == 0; pause *= 2) {
+    const DWORD cause = GetLastError();
+    const bool may_pass = cause == ERROR_ACCESS_DENIED || cause == ERROR_SHARING_VIOLATION;
+    if (!may_pass || pause > kLongestPause) FailAsWindowsDid("replace it");
+    Sleep(pause);
   }
   temporary_.clear();
 }

@@ -3,26 +3,14 @@
 #include <pullback/pullback.h>
 #include <string.h>
 
-#include "../support/check.h"
-
-enum { SIZE = 300 };
+#include "../support/product.h"
 
 static pbk_context* context;
-static float ones[SIZE * SIZE], product[SIZE * SIZE];
 
-__attribute__((constructor)) static void multiply_on_two_threads(void) {
-  pbk_context_options options = PBK_CONTEXT_OPTIONS_INIT;
-  options.threads = 2;
-  CHECK(!pbk_context_create(&options, &context));
-  for (int i = 0; i < SIZE * SIZE; ++i) ones[i] = 1;
-  const int64_t shape[] = {SIZE, SIZE};
-  const DLTensor a = pbk_host_tensor(ones, kDLFloat, 32, 2, shape);
-  const DLTensor out = pbk_host_tensor(product, kDLFloat, 32, 2, shape);
-  CHECK(!pbk_matmul(context, &a, &a, 0, &out));
-}
+__attribute__((constructor)) static void begin(void) { context = multiply_on_two_threads(); }
 
 int main(void) {
-  for (int i = 0; i < SIZE * SIZE; ++i) CHECK(product[i] == SIZE);
+  CHECK(context != NULL);
   for (int attempt = 0; attempt < 2; ++attempt) {
     pbk_error* error = pbk_npu_query(NULL, NULL, NULL);
     puts(pbk_error_message(error));

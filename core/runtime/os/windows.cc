@@ -5,6 +5,8 @@
 #include <malloc.h>
 
 #include <bit>
+#include <memory>
+#include <new>
 
 #include "core/runtime/os/os.h"
 #include "core/tensor/error.h"
@@ -19,6 +21,32 @@ namespace {
   GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
                      reinterpret_cast<LPCWSTR>(&PinThisLibrary), &self);
 }
+
+// A thread neither begins nor ends while another holds the loader's lock, as a DLL's constructors
+// and destructors do. So Join waits only for the body, and only if that has begun.
+struct Launch {
+  ~Launch() {
+    if (thread != nullptr) CloseHandle(thread);
+    if (body_ended != nullptr) CloseHandle(body_ended);
+  }
+
+  static DWORD WINAPI Enter(void* erased) {
+    auto* launch = static_cast<Launch*>(erased);
+    if (launch->is_claimed.exchange(true)) {
+      delete launch;
+    } else {
+      launch->body(launch->argument);
+      SetEvent(launch->body_ended);
+    }
+    return 0;
+  }
+
+  void (*body)(void*);
+  void* argument;
+  HANDLE body_ended = CreateEventW(nullptr, TRUE, FALSE, nullptr);
+  HANDLE thread = nullptr;
+  std::atomic<bool> is_claimed = false;  // By the thread or by Join. The second one deletes this.
+};
 
 }  // namespace
 
@@ -64,23 +92,24 @@ int64_t CacheBytes(int level) {
 bool RequestTiles() { return false; }
 
 bool Thread::Start(void (*body)(void*), void* argument) {
-  body_ = body;
-  argument_ = argument;
-  const auto enter = [](void* erased) -> DWORD {
-    const auto& self = *static_cast<Thread*>(erased);
-    self.body_(self.argument_);
-    return 0;
-  };
-  handle_ = CreateThread(nullptr, 0, enter, this, 0, nullptr);
-  return handle_ != nullptr;
+  std::unique_ptr<Launch> launch(new (std::nothrow) Launch{body, argument});
+  if (launch == nullptr || launch->body_ended == nullptr) return false;
+  launch->thread = CreateThread(nullptr, 0, &Launch::Enter, launch.get(), 0, nullptr);
+  if (launch->thread == nullptr) return false;
+  handle_ = launch.release();
+  return true;
 }
 
 // A new thread has its process's affinity already.
 void Thread::Settle(const CpuSet& /*cpus*/) const {}
 
 void Thread::Join() const {
-  WaitForSingleObject(handle_, INFINITE);
-  CloseHandle(handle_);
+  auto* launch = static_cast<Launch*>(handle_);
+  if (!launch->is_claimed.exchange(true)) return;
+  // As a process exits, its threads are killed before the destructors run.
+  const std::array either{launch->body_ended, launch->thread};
+  WaitForMultipleObjects(either.size(), either.data(), FALSE, INFINITE);
+  delete launch;
 }
 
 void SleepOn(std::atomic<uint32_t>& word, uint32_t value) {

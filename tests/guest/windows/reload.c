@@ -1,4 +1,5 @@
-/* Loads the DLL and frees it, and only then runs the deleter of a tensor that it exported. */
+/* Loads the DLL and frees it, and only then runs the deleter of a tensor that it exported. Then it
+ * loads and frees plugin.c. */
 #include <pullback/pullback.h>
 #include <string.h>
 #include <windows.h>
@@ -8,7 +9,7 @@
 #define FIND(function) ((function##_fn)(void (*)(void))GetProcAddress(library, #function))
 
 int main(int argc, char** argv) {
-  CHECK(argc == 2);
+  CHECK(argc == 3);
   for (int round = 0; round < 10; ++round) {
     HMODULE library = LoadLibraryA(argv[1]);
     CHECK(library != NULL);
@@ -27,6 +28,13 @@ int main(int argc, char** argv) {
     FIND(pbk_context_destroy)(context);
     CHECK(FreeLibrary(library));
     exported->deleter(exported);
+  }
+  for (int round = 0; round < 10; ++round) {
+    HMODULE plugin = LoadLibraryA(argv[2]);
+    CHECK(plugin != NULL);
+    ((void (*)(void))GetProcAddress(plugin, "work"))();
+    Sleep(round); /* Its worker may or may not have begun. */
+    CHECK(FreeLibrary(plugin));
   }
   return 0;
 }

@@ -17,8 +17,7 @@ int32_t DefaultThreadCount() {
   if (text.empty())
     return static_cast<int32_t>(std::clamp<int64_t>(os::CpuCount(), 1, kMaxThreads));
   int32_t threads = 0;
-  const char* end = text.data() + text.size();
-  const bool is_number = std::from_chars(text.data(), end, threads).ptr == end;
+  const bool is_number = *std::from_chars(setting, setting + text.size(), threads).ptr == '\0';
   Require(is_number && threads >= 1 && threads <= kMaxThreads, "PULLBACK_NUM_THREADS is \"", text,
           "\", expected a number from 1 to ", kMaxThreads);
   return threads;

@@ -44,9 +44,10 @@ bool ListsCpu(std::string_view names) {
 std::string Unescape(std::string_view text) {
   std::string path(TakeField(text, "\\"));
   while (text.size() >= 3) {
+    const std::string_view digits = text.substr(0, 3);
     uint8_t code = 0;
-    std::from_chars(text.data(), text.data() + 3, code, 8);
-    text.remove_prefix(3);
+    std::from_chars(digits.data(), digits.data() + digits.size(), code, 8);
+    text.remove_prefix(digits.size());
     path += static_cast<char>(code);
     path += TakeField(text, "\\");
   }

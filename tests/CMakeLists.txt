@@ -53,7 +53,7 @@ function(pullback_add_suite name)
   target_compile_options(${name}_test PRIVATE -O0)
   if(name STREQUAL api)  # The first.
     target_precompile_headers(api_test PRIVATE ${precompiled})
-  else()
+  elseif(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     target_precompile_headers(${name}_test REUSE_FROM api_test)
   endif()
   add_test(NAME ${name} COMMAND ${name}_test)

@@ -1,8 +1,8 @@
 #include "core/cpu/ctc/lattice.h"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "core/cpu/targets.h"
@@ -61,10 +61,11 @@ void MoveAlignments(int64_t count, const double* may_skip, const double* behind,
 // dropped if it is NaN, or too large to be a rounding of what its state has since become.
 void AddScores(int64_t count, const double* scores, double* carries, double* row) {
   const D d;
+  const V epsilon = hn::Set(d, std::numeric_limits<double>::epsilon());
   for (int64_t i = 0; i < count; i += kLanes<double>) {
     const V before = Read(d, row + i);
     const V carry = Read(d, carries + i);
-    const auto fits = hn::Lt(hn::Abs(carry), hn::Mul(hn::Abs(before), hn::Set(d, DBL_EPSILON)));
+    const auto fits = hn::Lt(hn::Abs(carry), hn::Mul(hn::Abs(before), epsilon));
     const V term = hn::Add(Read(d, scores + i), hn::IfThenElseZero(fits, carry));
     const V after = hn::Add(before, term);
     Write(hn::Sub(term, hn::Sub(after, before)), d, carries + i);

@@ -7,6 +7,8 @@
 /* From here on, the compiler has none of GNU's extensions, which -pedantic lets pass. */
 #undef __GNUC__
 #undef __attribute__
+#undef __inline
+#undef __restrict
 #pragma GCC poison __attribute__ __typeof__ __typeof __extension__ __inline __inline__ __restrict
 #include <pullback/pullback.h>
 

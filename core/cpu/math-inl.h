@@ -30,9 +30,10 @@ inline constexpr int kMantissaBits = std::numeric_limits<T>::digits - 1;
 template <class T>
 inline constexpr int kExponentBias = std::numeric_limits<T>::max_exponent - 1;
 
-// ln(2) in two parts. The first is short enough for its product with any exponent to be exact.
+// ln(2) in two parts. The first is short enough for its product with any exponent to be exact. The
+// second is written out, since libc++ knows ln(2) to only 53 bits, even as a long double.
 inline constexpr double kLn2Head = 355.0 / 512;
-inline constexpr double kLn2Tail = std::numbers::ln2_v<long double> - kLn2Head;
+inline constexpr double kLn2Tail = -2.1219444005469058277e-4;
 
 // Adding this rounds to a whole number n, and leaves the exponent field of 2^n in the lowest bits.
 template <class T>

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tests/reference/sums.h"
+
 namespace pullback::reference {
 namespace {
 
@@ -35,9 +37,9 @@ Array BroadcastTo(const Array& x, const Shape& shape) {
 }
 
 Array SumTo(const Array& x, const Shape& shape) {
-  std::vector<long double> sums(ElementCount(shape));  // In double, equal terms would drift.
-  for (int64_t i = 0; i < x.size(); ++i) sums[SourceOf(i, x.shape, shape)] += x[i];
-  return {shape, {sums.begin(), sums.end()}};
+  Sums sums(shape);
+  for (int64_t i = 0; i < x.size(); ++i) sums.Add(SourceOf(i, x.shape, shape), x[i]);
+  return sums.totals;
 }
 
 }  // namespace pullback::reference

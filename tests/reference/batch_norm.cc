@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "tests/reference/sums.h"
+
 namespace pullback::reference {
 namespace {
 
@@ -37,11 +39,11 @@ BatchStats NoStats(int64_t channels) {
   return {Zeros({channels}), Zeros({channels}), Zeros({channels})};
 }
 
-// Adds up every axis but the channels'. In double, equal terms would all round the same way.
+// Adds up every axis but the channels'.
 Array SumByChannel(const Array& x) {
-  std::vector<long double> sums(x.shape[1]);
-  ForEachElement(x.shape, [&](int64_t i, int64_t c) { sums[c] += x[i]; });
-  return {{x.shape[1]}, {sums.begin(), sums.end()}};
+  Sums sums({x.shape[1]});
+  ForEachElement(x.shape, [&](int64_t i, int64_t c) { sums.Add(c, x[i]); });
+  return sums.totals;
 }
 
 }  // namespace

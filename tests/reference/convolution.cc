@@ -1,5 +1,7 @@
 #include "tests/reference/convolution.h"
 
+#include "tests/reference/sums.h"
+
 namespace pullback::reference {
 namespace {
 
@@ -34,25 +36,28 @@ Array Convolution(const Array& x, const Array& weight, const Array& bias, const 
                   int64_t groups) {
   const int64_t outputs = weight.shape[0];
   const int64_t items = HasItems(x, weight) ? x.shape[0] : 1;
-  Array y = Zeros(windows.ShapeAfter(HasItems(x, weight) ? Shape{items, outputs} : Shape{outputs}));
-  for (int64_t i = 0; i < y.size(); ++i) y[i] = bias[i / std::ssize(windows.each) % outputs];
+  Sums y(windows.ShapeAfter(HasItems(x, weight) ? Shape{items, outputs} : Shape{outputs}));
+  for (int64_t i = 0; i < y.totals.size(); ++i)
+    y.Add(i, bias[i / std::ssize(windows.each) % outputs]);
   ForEachProduct(items, weight.shape, windows, groups,
-                 [&](int64_t i, int64_t j, int64_t w) { y[i] += x[j] * weight[w]; });
-  return y;
+                 [&](int64_t i, int64_t j, int64_t w) { y.Add(i, x[j] * weight[w]); });
+  return y.totals;
 }
 
 ConvolutionGradients ConvolutionBackward(const Array& grad, const Array& x, const Array& weight,
                                          const Windows& windows, int64_t groups) {
   const int64_t outputs = weight.shape[0];
-  ConvolutionGradients grads{Zeros(x.shape), Zeros(weight.shape), Zeros({outputs})};
+  Sums grad_x(x.shape);
+  Sums grad_weight(weight.shape);
+  Sums grad_bias({outputs});
   for (int64_t i = 0; i < grad.size(); ++i)
-    grads.bias[i / std::ssize(windows.each) % outputs] += grad[i];
+    grad_bias.Add(i / std::ssize(windows.each) % outputs, grad[i]);
   ForEachProduct(HasItems(x, weight) ? x.shape[0] : 1, weight.shape, windows, groups,
                  [&](int64_t i, int64_t j, int64_t w) {
-                   grads.x[j] += grad[i] * weight[w];
-                   grads.weight[w] += grad[i] * x[j];
+                   grad_x.Add(j, grad[i] * weight[w]);
+                   grad_weight.Add(w, grad[i] * x[j]);
                  });
-  return grads;
+  return {grad_x.totals, grad_weight.totals, grad_bias.totals};
 }
 
 }  // namespace pullback::reference

@@ -1,5 +1,7 @@
 #include "tests/reference/linear.h"
 
+#include "tests/reference/sums.h"
+
 namespace pullback::reference {
 
 Array Linear(const Array& x, const Array& weight, const Array& bias) {
@@ -7,30 +9,32 @@ Array Linear(const Array& x, const Array& weight, const Array& bias) {
   const int64_t in = weight.shape[1];
   Shape shape = x.shape;
   shape.back() = out;
-  Array y = Zeros(shape);
-  for (int64_t i = 0; i < y.size(); ++i) {
+  Sums y(shape);
+  for (int64_t i = 0; i < y.totals.size(); ++i) {
     const int64_t row = i / out;
     const int64_t o = i % out;
-    for (int64_t k = 0; k < in; ++k) y[i] += x[row * in + k] * weight[o * in + k];
-    y[i] += bias[o];
+    for (int64_t k = 0; k < in; ++k) y.Add(i, x[row * in + k] * weight[o * in + k]);
+    y.Add(i, bias[o]);
   }
-  return y;
+  return y.totals;
 }
 
 LinearGradients LinearBackward(const Array& grad, const Array& x, const Array& weight) {
   const int64_t out = weight.shape[0];
   const int64_t in = weight.shape[1];
-  LinearGradients of{Zeros(x.shape), Zeros(weight.shape), Zeros({out})};
+  Sums grad_x(x.shape);
+  Sums grad_weight(weight.shape);
+  Sums grad_bias({out});
   for (int64_t i = 0; i < grad.size(); ++i) {
     const int64_t row = i / out;
     const int64_t o = i % out;
     for (int64_t k = 0; k < in; ++k) {
-      of.x[row * in + k] += grad[i] * weight[o * in + k];
-      of.weight[o * in + k] += grad[i] * x[row * in + k];
+      grad_x.Add(row * in + k, grad[i] * weight[o * in + k]);
+      grad_weight.Add(o * in + k, grad[i] * x[row * in + k]);
     }
-    of.bias[o] += grad[i];
+    grad_bias.Add(o, grad[i]);
   }
-  return of;
+  return {grad_x.totals, grad_weight.totals, grad_bias.totals};
 }
 
 }  // namespace pullback::reference

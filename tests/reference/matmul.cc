@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tests/reference/sums.h"
+
 namespace pullback::reference {
 namespace {
 
@@ -54,22 +56,6 @@ void ForEachTerm(const Shape& a, const Shape& b, Visit visit) {
     }
   }
 }
-
-// Kahan's summation. Equal terms, as a broadcast gives, all round the same way, and a plain sum of
-// them would drift just as a kernel's might.
-struct Sums {
-  explicit Sums(const Shape& shape) : totals(Zeros(shape)), excess(totals) {}
-
-  void Add(int64_t index, double term) {
-    const double corrected = term - excess[index];
-    const double total = totals[index] + corrected;
-    excess[index] = std::isfinite(total) ? (total - totals[index]) - corrected : 0;
-    totals[index] = total;
-  }
-
-  Array totals;
-  Array excess;
-};
 
 // Extends a product of real arrays to complex ones.
 template <class Product>

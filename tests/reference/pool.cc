@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "tests/reference/sums.h"
+
 namespace pullback::reference {
 namespace {
 
@@ -34,32 +36,32 @@ Maxima MaxPool(const Array& x, const Windows& windows) {
 }
 
 Array MaxPoolBackward(const Array& grad, const Array& indices, const Shape& input_shape) {
-  Array grad_x = Zeros(input_shape);
+  Sums grad_x(input_shape);
   const int64_t planes = input_shape[0] * input_shape[1];
   for (int64_t i = 0; i < grad.size(); ++i) {
     const int64_t plane = i / (grad.size() / planes);
-    grad_x[plane * (grad_x.size() / planes) + static_cast<int64_t>(indices[i])] += grad[i];
+    grad_x.Add(plane * (grad_x.totals.size() / planes) + static_cast<int64_t>(indices[i]), grad[i]);
   }
-  return grad_x;
+  return grad_x.totals;
 }
 
 Array AvgPool(const Array& x, const Windows& windows, bool counts_padding) {
-  Array y = Zeros(windows.ShapeAfter({x.shape[0], x.shape[1]}));
+  Sums y(windows.ShapeAfter({x.shape[0], x.shape[1]}));
   ForEachWindow(x.shape, windows, [&](int64_t at, int64_t plane, const Window& window) {
-    for (const Tap& tap : window.taps) y[at] += x[plane + tap.place];
-    y[at] /= Divisor(window, counts_padding);
+    for (const Tap& tap : window.taps) y.Add(at, x[plane + tap.place]);
+    y.totals[at] /= Divisor(window, counts_padding);
   });
-  return y;
+  return y.totals;
 }
 
 Array AvgPoolBackward(const Array& grad, const Shape& input_shape, const Windows& windows,
                       bool counts_padding) {
-  Array grad_x = Zeros(input_shape);
+  Sums grad_x(input_shape);
   ForEachWindow(input_shape, windows, [&](int64_t at, int64_t plane, const Window& window) {
     for (const Tap& tap : window.taps)
-      grad_x[plane + tap.place] += grad[at] / Divisor(window, counts_padding);
+      grad_x.Add(plane + tap.place, grad[at] / Divisor(window, counts_padding));
   });
-  return grad_x;
+  return grad_x.totals;
 }
 
 }  // namespace pullback::reference

@@ -1,5 +1,7 @@
 #include "tests/reference/repeat_interleave.h"
 
+#include "tests/reference/sums.h"
+
 namespace pullback::reference {
 
 Array RepeatSources(const Repetition& repetition) {
@@ -34,10 +36,9 @@ Array RepeatInterleave(const Repetition& repetition, const Array& x) {
 
 Array RepeatInterleaveGrad(const Repetition& repetition, const Array& grad) {
   const Array sources = RepeatSources(repetition);
-  // In double, the roundings of many equal terms would add up to more than a kernel's.
-  std::vector<long double> sums(ElementCount(repetition.input_shape));
-  for (int64_t i = 0; i < grad.size(); ++i) sums[static_cast<int64_t>(sources[i])] += grad[i];
-  return {repetition.input_shape, {sums.begin(), sums.end()}};
+  Sums sums(repetition.input_shape);
+  for (int64_t i = 0; i < grad.size(); ++i) sums.Add(static_cast<int64_t>(sources[i]), grad[i]);
+  return sums.totals;
 }
 
 }  // namespace pullback::reference

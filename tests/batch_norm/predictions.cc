@@ -41,9 +41,11 @@ Array Distances(const Tensor& x, const Tensor& mean) {
 
 // In training, batch_norm_backward undoes the rounding of a mean that is many deviations from 0.
 Tensor UnroundedMean(const BatchNormBackward& call) {
-  if (!call.training || call.x.dtype() != kFloat32) return call.mean;
+  if (!call.training || call.x.dtype() != kFloat32 || call.mean.dtype() != kFloat32)
+    return call.mean;
   const auto choose = [](double given, double invstd, double exact) {
-    return std::abs(given * invstd) > 32 ? exact : given;
+    const bool is_of_x = std::abs(exact - given) <= Epsilon(kFloat32) * std::abs(given);
+    return is_of_x && std::abs(given * invstd) > 32 ? exact : given;
   };
   return Input(kFloat64, Map(choose, call.mean.values(), call.invstd.values(),
                              reference::BatchNormStats(call.x.values(), 0).mean));

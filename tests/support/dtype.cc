@@ -100,7 +100,8 @@ void Encode(DLDataType dtype, double value, uint8_t* element) {
   } else if (dtype == kBool) {
     *element = value != 0 ? 1 : 0;
   } else {
-    const int64_t whole = value >= 0x1p63 ? INT64_MAX : static_cast<int64_t>(value);
+    const int64_t limit = value > 0 ? INT64_MAX : INT64_MIN;
+    const int64_t whole = std::abs(value) < 0x1p63 ? static_cast<int64_t>(value) : limit;
     std::memcpy(element, &whole, ElementSize(dtype));  // The low bytes come first.
   }
 }

@@ -43,6 +43,14 @@ BOOST_AUTO_TEST_CASE(a_mean_is_weighted_for_labels_but_not_for_probabilities) {
               {Scalar(0.7780967), {{2, 2}, {0.375, -0.375, -0.25, 0.25}}});
 }
 
+BOOST_AUTO_TEST_CASE(equal_weights_do_not_pile_up_their_roundings) {
+  constexpr int64_t kRows = 800;
+  ForEachSeed(6, [](Random& random) {
+    Check(CrossEntropy{Input(kFloat64, random.Uniform({kRows, 2})), Input(kInt64, Full({kRows}, 1)),
+                       Input(kFloat64, random.Uniform({2}, 0.5, 2))});
+  });
+}
+
 BOOST_AUTO_TEST_CASE(the_elementwise_losses_worked_by_hand) {
   const Tensor x = Vector(kFloat64, {0, std::log(3)});
   CheckValues(MseLoss{Vector(kFloat32, {1, 5}), Input(kFloat32, Scalar(2))},

@@ -1,6 +1,7 @@
 // q, of problems/loss.h, has two parts. A label's own share is one number for a row, and scalar
 // code handles it. Probabilities and smoothing give a share to every class, and take more passes.
 #include <algorithm>
+#include <cmath>
 
 #include "core/cpu/float_types.h"
 #include "core/cpu/loss/reduction.h"
@@ -157,17 +158,29 @@ OptionalView WideWeight(Job& job, const CrossEntropyProblem& problem) {
   return View::RowMajor(values, kDTypeOf<T>, shape);
 }
 
+// The same few weights round the same way over and over, so what each addition loses is kept.
+template <class T>
+double SumOfWeights(std::span<const int64_t> labels, int64_t ignored_label, const T* weights) {
+  double sum = 0;
+  double lost = 0;
+  for (const int64_t label : labels) {
+    if (label == ignored_label) continue;
+    const double before = sum;
+    sum += weights[label];
+    lost += weights[label] - (sum - before);
+  }
+  return std::isfinite(sum) ? sum + lost : sum;
+}
+
 // What a mean divides by. `rows` locates the labels.
 template <class T>
 double CountRows(Job& job, const CrossEntropyProblem& problem, const View& rows, const T* weights) {
   if (problem.probabilities) return static_cast<double>(rows.count());
   const RowLoop loop = RowLoop::OverElements({Locates(&rows)});
   return SumOverBlocks(job, loop, kNanosecondsPerLabel, [&](const RowBlock& block) {
-    double sum = 0;
-    for (const int64_t label : problem.labels.subspan(block.places[0].offset, block.columns)) {
-      if (label != problem.ignored_label) sum += weights == nullptr ? 1 : weights[label];
-    }
-    return sum;
+    const auto labels = problem.labels.subspan(block.places[0].offset, block.columns);
+    if (weights != nullptr) return SumOfWeights(labels, problem.ignored_label, weights);
+    return static_cast<double>(block.columns - std::ranges::count(labels, problem.ignored_label));
   });
 }
 

@@ -36,6 +36,20 @@ double Total(const Array& array) {
   return std::accumulate(array.values.begin(), array.values.end(), 0.0);
 }
 
+// How large the logarithms in the lattice are. That is the loss, if each frame's probabilities add
+// up to 1. If not, the frames' excesses may cancel in the loss, but are in the lattice meanwhile.
+double LatticeSize(const Array& log_probs, double loss) {
+  const Array normalised = reference::Softmax(log_probs, -1, true);
+  double excesses = 0;
+  for (int64_t i = 0; i < log_probs.size(); i += log_probs.shape[1]) {
+    const double excess = log_probs[i] - normalised[i];
+    if (!std::isfinite(excess)) continue;
+    loss += excess;
+    excesses += std::abs(excess);
+  }
+  return std::abs(loss) + excesses;
+}
+
 }  // namespace
 
 CtcLoss CtcLoss::Draw(Dice& dice) {
@@ -78,8 +92,8 @@ Predictions CtcLoss::Predict() const {
   const Array label_counts = target_lengths.values();
   const int64_t batch = frame_counts.size();
   const int64_t classes = scores.shape.back();
-  // The lattice is always double, so its errors show only in float64. They are those of adding, at
-  // each frame, to logarithms as large as the loss.
+  // The lattice is always double, so its errors show only in float64. They are those of adding to
+  // its logarithms at each frame.
   const bool shows_lattice = log_probs.dtype() == kFloat64;
 
   Array losses = Zeros(scores.shape.size() == 3 ? Shape{batch} : Shape());
@@ -100,8 +114,9 @@ Predictions CtcLoss::Predict() const {
     const double weight =
         reduction == PBK_REDUCTION_MEAN ? 1 / (std::max(label_counts[n], 1.0) * batch) : 1;
     losses[n] = weight * result.loss;
-    loss_sizes[n] = weight * (std::abs(result.loss) + 1);
-    const double share_size = shows_lattice ? std::abs(result.loss) + 1 : 1;
+    const double size = 1 + (shows_lattice ? LatticeSize(own, result.loss) : std::abs(result.loss));
+    loss_sizes[n] = weight * size;
+    const double share_size = shows_lattice ? size : 1;
     for (int64_t i = 0; i < own.size(); ++i) {
       gradient[place(i)] = weight * result.grad[i];
       gradient_sizes[place(i)] = weight * (std::exp(own[i]) + share_size);
